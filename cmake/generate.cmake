@@ -1,0 +1,41 @@
+# Writes SYMBOL.c, which holds the files that match PATTERN as a `struct embedded_file` array.
+function(embed_files symbol pattern)
+  file(GLOB files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${pattern})
+  set(blobs "")
+  set(rows "")
+  set(paths "")
+  foreach(name ${files})
+    string(MAKE_C_IDENTIFIER "embedded_${name}" label)
+    set(path ${PROJECT_SOURCE_DIR}/${name})
+    list(APPEND paths ${path})
+    string(APPEND blobs "EMBED(${label}, \"${path}\");\n")
+    string(APPEND rows "    {\"${name}\", ${label}},\n")
+  endforeach()
+  file(GENERATE OUTPUT ${symbol}.c CONTENT
+       "#include \"sensor/base/embedded.h\"\n${blobs}const struct embedded_file ${symbol}[] = {\n${rows}    {0, 0}};\n")
+  set_source_files_properties(${symbol}.c PROPERTIES OBJECT_DEPENDS "${paths}"
+                              COMPILE_OPTIONS -fno-lto)
+  # ccache does not see through .incbin, so the contents go into the command line.
+  set(digest "")
+  foreach(path ${paths})
+    file(MD5 ${path} part)
+    string(MD5 digest "${digest}${part}")
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${paths})
+  set_source_files_properties(${symbol}.c PROPERTIES COMPILE_DEFINITIONS "CONTENTS=c${digest}")
+endfunction()
+
+# Writes OUTPUT, the table of commands: cmd_NAME.c defines `const struct command cmd_NAME`.
+function(list_commands output)
+  set(declarations "")
+  set(rows "")
+  foreach(source ${ARGN})
+    get_filename_component(name ${source} NAME_WE)
+    if(name MATCHES "^cmd_")
+      string(APPEND declarations "extern const struct command ${name};\n")
+      string(APPEND rows "&${name}, ")
+    endif()
+  endforeach()
+  file(GENERATE OUTPUT ${output} CONTENT
+       "#include \"sensor/cli/cli.h\"\n${declarations}const struct command *const commands[] = {${rows}0};\n")
+endfunction()

@@ -1,0 +1,89 @@
+#include "parsers/base/arena.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "parsers/base/memory.h"
+
+enum { BLOCK_SIZE = 64 * 1024, ALIGNMENT = 16, FIRST_CAPACITY = 4 };
+
+struct arena_block {
+    struct arena_block *older;
+    size_t used, size;
+    _Alignas(ALIGNMENT) uint8_t bytes[];
+};
+
+static void *reserve(struct arena *arena, size_t size) {
+    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    struct arena_block *block = arena->newest;
+    if (!block || block->size - block->used < size) {
+        size_t room = MAX(size, BLOCK_SIZE);
+        block = must_realloc(NULL, sizeof *block + room);
+        *block = (struct arena_block){.older = arena->newest, .size = room};
+        arena->newest = block;
+    }
+    block->used += size;
+    return block->bytes + block->used - size;
+}
+
+void *arena_alloc(struct arena *arena, size_t size) {
+    return memset(reserve(arena, size), 0, size);
+}
+
+void *arena_copy(struct arena *arena, const void *bytes, size_t size) {
+    void *copy = reserve(arena, size);
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *arena_text(struct arena *arena, const char *text, size_t length) {
+    char *copy = reserve(arena, length + 1);
+    if (length)
+        memcpy(copy, text, length);
+    copy[length] = '\0';
+    return copy;
+}
+
+char *arena_strdup(struct arena *arena, const char *text) {
+    return text ? arena_text(arena, text, strlen(text)) : NULL;
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    int length = vsnprintf(NULL, 0, format, args);
+    va_end(args);
+    size_t size = (size_t)MAX(length, 0) + 1;
+    char *text = arena_alloc(arena, size);
+    va_start(args, format);
+    vsnprintf(text, size, format, args);
+    va_end(args);
+    return text;
+}
+
+void *arena_grow(struct arena *arena, void *items, size_t count, size_t item_size) {
+    bool full = count >= FIRST_CAPACITY && (count & (count - 1)) == 0;
+    if (items && !full)
+        return items;
+    void *larger = reserve(arena, MAX(2 * count, FIRST_CAPACITY) * item_size);
+    return items ? memcpy(larger, items, count * item_size) : larger;
+}
+
+void arena_reset(struct arena *arena) {
+    struct arena_block *block = arena->newest;
+    while (block && (block->older || block->size > BLOCK_SIZE)) {
+        struct arena_block *older = block->older;
+        free(block);
+        block = older;
+    }
+    if (block)
+        block->used = 0;
+    arena->newest = block;
+}
+
+void arena_free(struct arena *arena) {
+    arena_reset(arena);
+    free(arena->newest);
+    arena->newest = NULL;
+}

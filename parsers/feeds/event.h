@@ -1,0 +1,93 @@
+/* The one shape that every feed format is normalised to. Texts are NUL-ended, borrowed and not yet
+ * redacted. What a record does not say is NULL or zero, never "". */
+#pragma once
+#include "parsers/base/ip.h"
+
+enum event_kind {
+    EVENT_DEVICE,          /* only `host` */
+    EVENT_PACKAGE,         /* installed software */
+    EVENT_CONTAINER,       /* `container` and `container_action` */
+    EVENT_PROCESS_RUNNING, /* a listing of `process`, which started earlier */
+    EVENT_PROCESS_START,
+    EVENT_FILE,   /* `process` acted on `file` */
+    EVENT_DNS,    /* `process` looked up `net.name` */
+    EVENT_SOCKET, /* `process` opened or holds an outbound connection */
+    EVENT_PROCESS_EXIT,
+    /* From another network sensor's log. These have `net` and no host. */
+    EVENT_NET_LEASE,
+    EVENT_NET_LOOKUP,
+    EVENT_NET_CONNECTION,
+};
+
+struct event_host {
+    const char *name, *id;      /* at least one; `id` is the tool's device id */
+    const struct ip *addresses; /* without those of container bridges, where the tool says so */
+    size_t address_count;
+};
+
+struct event_process {
+    uint32_t pid, parent_pid;
+    nanos start;
+    const char *name; /* may be cut to 15 bytes */
+    const char *path;
+    /* With argv[0]. Where the tool gives an argument list, it is quoted as a POSIX shell would
+     * need, or as CommandLineToArgvW would when the event is `windows`. */
+    const char *command_line;
+    const char *cwd;
+    const char *user;       /* a name, else the uid in decimal */
+    const char *login_user; /* who logged in, where that survives sudo (auid) */
+};
+
+struct event_container {
+    const char *id; /* the first 12 hex digits */
+    const char *name, *image;
+    const char *pod, *namespace_name;
+    bool privileged;
+    const char *const *mounts; /* source paths on the host */
+    size_t mount_count;
+};
+
+enum container_action { CONTAINER_CREATED, CONTAINER_STARTED, CONTAINER_LISTED, CONTAINER_STOPPED };
+enum file_action { FILE_CREATED, FILE_WRITTEN, FILE_RENAMED, FILE_READ, FILE_DELETED };
+
+struct event_file {
+    enum file_action action;
+    const char *path;     /* for a rename, the new name */
+    const char *old_path; /* rename only */
+};
+
+struct event_net {
+    uint8_t transport;
+    struct endpoint client, server; /* for a lease, `client.ip` is the leased address */
+    const char *name;               /* lower case, no port or final dot; a lease's host name */
+    const struct ip *answers;
+    size_t answer_count;
+    bool listed; /* a socket from a listing: it was opened at some earlier time */
+    /* Network logs only. */
+    const char *protocol; /* as `decode` prints it */
+    const char *ja4;
+    const char *method, *path; /* of a cleartext request, without the query */
+    nanos lease_length;
+};
+
+struct event_package {
+    const char *name, *version, *vendor;
+};
+
+struct event {
+    enum event_kind kind;
+    nanos time;         /* 0 only for packages and devices from a table without times */
+    const char *tool;   /* the format's name, such as "osquery" */
+    const char *source; /* the path as given */
+    uint64_t record;    /* the line where the record starts, from 1; 0 where there is no file */
+    bool windows;       /* paths and quoting follow Windows */
+    struct event_host host;
+    struct event_process process;
+    const struct event_process *ancestors; /* the parent first, as far as the record has them */
+    size_t ancestor_count;
+    struct event_container container; /* the subject, or where `process` runs */
+    enum container_action container_action;
+    struct event_file file;
+    struct event_net net;
+    struct event_package package;
+};

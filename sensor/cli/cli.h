@@ -1,0 +1,52 @@
+/* What the commands share. A command is one file, cmd_NAME.c, which the build finds by itself. */
+#pragma once
+#include "sensor/rules/rules.h"
+
+enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_INCOMPLETE, EXIT_FINDING };
+
+struct command {
+    const char *name;
+    const char *usage; /* what follows the name */
+    const char *summary;
+    int (*run)(const struct command *command, int argc, char **argv); /* argv[0] is the name */
+};
+
+extern const struct command *const commands[]; /* ends with NULL */
+
+/* Set one of `flag`, `text` and `list`. A table ends with a NULL name. */
+struct cli_option {
+    const char *name; /* without dashes; takes the place of a common option of that name */
+    char letter;
+    const char *value; /* its name in the help, such as "FILE" */
+    const char *help;
+    bool *flag;
+    const char **text;
+    struct text_list *list; /* may be repeated */
+};
+
+struct cli {
+    struct text_list arguments;
+    const char *config_path;
+    struct text_list sets; /* --redis is in here too, as redis.url */
+    struct text_list rule_folders;
+    bool redis_given;
+    unsigned threads; /* 0 where not given */
+    enum format format;
+    bool format_given;
+    struct config *config; /* these two after cli_load() */
+    struct rules *rules;
+    struct arena arena;
+};
+
+/* Reads the common options and `options`, which may be NULL. After --help or bad usage, it prints
+ * and exits. */
+void cli_parse(struct cli *cli, const struct command *command, const struct cli_option *options,
+               int argc, char **argv);
+/* Loads the config and rules. On failure, those in `cli` stay. On success they are replaced, and
+ * the caller owns the old ones. */
+MUST_USE bool cli_load(struct cli *cli, struct error *error);
+void cli_free(struct cli *cli);
+/* Prints the message and returns `status`. */
+int cli_fail(enum exit_status status, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Flushes stdout. Returns `status`, or EXIT_FAILED with a message if the output was lost. */
+int cli_finish_output(int status);
