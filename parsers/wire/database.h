@@ -1,0 +1,44 @@
+/* Finds destructive statements on one cleartext PostgreSQL, MySQL or Redis connection. The content
+ * tells which, so any port will do, and so will a connection joined late or seen one way. */
+#pragma once
+#include "parsers/wire/sql.h"
+
+enum { DATABASE_READER_MEMORY = 16384 }; /* what one usually holds, for the caller's accounts */
+
+enum database_kind { DATABASE_UNKNOWN, DATABASE_POSTGRES, DATABASE_MYSQL, DATABASE_REDIS };
+enum database_result { DATABASE_ATTEMPTED, DATABASE_SUCCEEDED, DATABASE_FAILED };
+
+/* The caller's note of which packet some bytes came in. It is only copied. */
+struct database_mark {
+    nanos time;
+    const char *source;
+    uint64_t record;
+};
+
+struct database_statement {
+    enum database_kind kind;
+    struct sql_action action;
+    enum database_result result;
+    struct database_mark mark; /* of the packet that completed the statement */
+};
+
+/* Called with DATABASE_ATTEMPTED when a statement is sent, and again if a reply shows its result.
+ * `statement` is valid only during the call. */
+typedef void database_report_fn(void *context, const struct database_statement *statement);
+
+struct database_bytes {
+    struct cursor bytes; /* the side's next bytes in order, split anywhere */
+    bool from_client;
+    bool after_gap; /* bytes before these were lost */
+    struct database_mark mark;
+};
+
+struct database_reader;
+
+struct database_reader *database_reader_new(void);         /* NULL if it cannot allocate */
+void database_reader_free(struct database_reader *reader); /* accepts NULL */
+/* Feed both sides. It buffers what it needs, up to 64 KB of a message. False when there is no point
+ * in going on: the connection turned to TLS, or is plainly none of these. */
+bool database_read(struct database_reader *reader, const struct database_bytes *input,
+                   database_report_fn *report, void *context);
+enum database_kind database_kind(const struct database_reader *reader);

@@ -1,0 +1,25 @@
+/* Judges SQL by statement. Comments and literals never count. */
+#pragma once
+#include "parsers/base/buffer.h"
+
+/* Dialects differ in what ends a literal or starts a comment. */
+enum sql_dialect {
+    SQL_STANDARD, /* PostgreSQL, SQLite, SQL Server and the unknown */
+    SQL_MYSQL,
+};
+
+enum { SQL_OBJECT_SIZE = 128 };
+
+struct sql_action {
+    const char *verb;             /* "DROP TABLE", "TRUNCATE", "DELETE" ...; NULL if harmless */
+    char object[SQL_OBJECT_SIZE]; /* "public.orders", without quotes; may be empty; never a value */
+};
+
+/* Takes the next statement from `text`; false when none is left. Destructive are DROP, TRUNCATE,
+ * ALTER ... DROP, and DELETE or UPDATE whose WHERE is missing or names no rows in particular, also
+ * inside WITH, EXPLAIN ANALYZE or a DO block. */
+bool sql_next_statement(struct cursor *text, enum sql_dialect dialect, struct sql_action *out);
+/* The first destructive statement, if there is one. */
+bool sql_find_destructive(struct cursor text, enum sql_dialect dialect, struct sql_action *out);
+/* Appends `text` with `?` for each string and number, and without comments. */
+void sql_redact(struct cursor text, enum sql_dialect dialect, struct buffer *out);

@@ -1,0 +1,33 @@
+/* The TLS ClientHello (RFC 8446 section 4.1.2). */
+#pragma once
+#include "parsers/wire/host_name.h"
+
+enum { TLS_HELLO_MAX = 32768, TLS_ALPN_SIZE = 32 };
+
+struct tls_hello {
+    /* Both are also set with PARSE_NEED_MORE, PARSE_BAD and PARSE_TOO_BIG, if they came whole, so
+     * a hello whose tail is lost still names its connection. */
+    struct host_name name;
+    struct cursor protocols; /* the ALPN list; see tls_hello_alpn() */
+    bool has_ech;            /* real or decoy; only a known cover name tells which */
+    /* For JA4. Like `protocols`, they borrow from the input or from the scratch space. */
+    uint16_t version;
+    struct cursor ciphers, extensions;
+};
+
+/* Where a hello that spans records is joined. One for each thread is enough. */
+struct tls_scratch {
+    uint8_t bytes[TLS_HELLO_MAX];
+};
+
+/* `stream` holds the client's bytes from the start of a record; call again with a longer prefix
+ * after PARSE_NEED_MORE. It advances only on PARSE_OK. PARSE_OTHER comes at the first byte that
+ * no hello could have. Alerts and ChangeCipherSpec records before the hello are skipped. */
+MUST_USE enum parse_status tls_read_hello(struct cursor *stream, struct tls_scratch *scratch,
+                                          struct tls_hello *out);
+/* The same for a handshake message without records, as QUIC carries it. */
+MUST_USE enum parse_status tls_read_handshake(struct cursor message, struct tls_hello *out);
+/* Whether `bytes` start with the header of any TLS record, as in a flow joined late. */
+bool tls_is_record(struct cursor bytes);
+/* The client's first choice of protocol; NULL if it has none, or one that is not short text. */
+const char *tls_hello_alpn(const struct tls_hello *hello, char out[TLS_ALPN_SIZE]);
