@@ -4,7 +4,8 @@
 
 #include "sensor/config/config.h"
 
-struct input; /* one thread at a time */
+/* One thread at a time. Its errors name the cause; the caller adds the path. */
+struct input;
 
 struct input *input_open(const char *path, struct error *error); /* "-" is stdin */
 /* Up to 4096 of the next bytes, left unread. Fewer only at the end. */

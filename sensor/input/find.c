@@ -1,0 +1,157 @@
+/* From the paths on a command line to a sorted list of files. */
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "parsers/base/text.h"
+#include "parsers/capture/capture.h"
+#include "sensor/base/table.h"
+#include "sensor/input/input.h"
+
+enum { MAX_DEPTH = 64 };
+
+struct identity {
+    dev_t device;
+    ino_t inode;
+};
+
+struct found {
+    struct input_file file;
+    struct identity identity; /* zero where unknown */
+    bool stream;
+};
+
+struct search {
+    struct arena *arena;
+    struct found *found;
+    size_t count;
+    struct identity ancestors[MAX_DEPTH]; /* the folders being listed, to notice a loop of links */
+    size_t depth;
+};
+
+static struct identity identity_of(const struct stat *status) {
+    return (struct identity){status->st_dev, status->st_ino};
+}
+
+static void add_file(struct search *search, const char *path, const char *host,
+                     const struct stat *status) {
+    struct found found = {.file = {.path = path, .host = host, .from_folder = search->depth > 0}};
+    if (status) {
+        found.identity = identity_of(status);
+        found.stream = !S_ISREG(status->st_mode) || text_equal(path, "-");
+        found.file.size = S_ISREG(status->st_mode) ? (uint64_t)status->st_size : 0;
+    }
+    ARENA_PUSH(search->arena, search->found, search->count, found);
+}
+
+static bool is_being_listed(const struct search *search, struct identity folder) {
+    for (size_t i = 0; i < search->depth; i++)
+        if (memcmp(&search->ancestors[i], &folder, sizeof folder) == 0)
+            return true;
+    return false;
+}
+
+/* What cannot be examined is added as a file, so that its reader names the cause. */
+// NOLINTNEXTLINE(misc-no-recursion): MAX_DEPTH bounds it
+static void add_folder(struct search *search, const char *path, const char *host,
+                       struct identity identity) {
+    if (is_being_listed(search, identity))
+        return;
+    DIR *folder = search->depth < MAX_DEPTH ? opendir(path) : NULL;
+    if (!folder) {
+        add_file(search, path, host, NULL);
+        return;
+    }
+    search->ancestors[search->depth++] = identity;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        if (text_equal(entry->d_name, ".") || text_equal(entry->d_name, ".."))
+            continue;
+        const char *inner = arena_printf(search->arena, "%s%s%s", path,
+                                         text_ends(path, "/") ? "" : "/", entry->d_name);
+        struct stat status;
+        if (stat(inner, &status) != 0)
+            add_file(search, inner, host, NULL);
+        else if (S_ISDIR(status.st_mode))
+            add_folder(search, inner, host, identity_of(&status));
+        else if (S_ISREG(status.st_mode))
+            add_file(search, inner, host, &status);
+        else
+            log_line("%s: skipped: not a regular file", inner);
+    }
+    search->depth--;
+    closedir(folder);
+}
+
+static bool examine(const char *path, struct stat *status) {
+    return (text_equal(path, "-") ? fstat(STDIN_FILENO, status) : stat(path, status)) == 0;
+}
+
+static bool add_argument(struct search *search, const char *argument, struct error *error) {
+    const char *path = argument, *host = NULL, *equals = strchr(argument, '=');
+    struct stat status;
+    bool exists = examine(path, &status);
+    if (!exists && equals && equals > argument && equals < strchrnul(argument, '/')) {
+        host = arena_text(search->arena, argument, (size_t)(equals - argument));
+        path = equals + 1;
+        exists = examine(path, &status);
+    }
+    if (!exists)
+        return error_set(error, "%s: %s", path, strerror(errno));
+    if (S_ISDIR(status.st_mode) && !text_equal(path, "-"))
+        add_folder(search, path, host, identity_of(&status));
+    else
+        add_file(search, path, host, &status);
+    return true;
+}
+
+/* Among repeats the first is kept, so one with a host, or named outright, sorts first. */
+static int compare_found(const void *left, const void *right) {
+    const struct input_file *a = &((const struct found *)left)->file;
+    const struct input_file *b = &((const struct found *)right)->file;
+    int order = text_order(a->path, b->path);
+    if (order == 0)
+        order = text_order(b->host, a->host);
+    return order ? order : ORDER(a->from_folder, b->from_folder);
+}
+
+/* A file that cannot be opened is left to the feed reader, which reports the cause. */
+static void tell_kind(struct input_file *file, bool stream) {
+    struct error ignored;
+    struct input *input = input_open(file->path, &ignored);
+    if (!input)
+        return;
+    file->capture = capture_recognise(input_peek(input, CAPTURE_MAGIC_SIZE));
+    if (stream)
+        file->open = input;
+    else
+        input_close(input);
+}
+
+bool input_find(struct text_list arguments, struct arena *arena, struct input_files *out,
+                struct error *error) {
+    struct search search = {.arena = arena};
+    *out = (struct input_files){0};
+    for (size_t i = 0; i < arguments.count; i++)
+        if (!add_argument(&search, arguments.items[i], error))
+            return false;
+    if (search.count)
+        qsort(search.found, search.count, sizeof *search.found, compare_found);
+    struct table places = {0}; /* identity to place in `out` */
+    for (size_t i = 0; i < search.count; i++) {
+        struct found *found = &search.found[i];
+        bool added;
+        size_t *place =
+            table_get(&places, &found->identity, sizeof found->identity, sizeof *place, &added);
+        if (added || !found->identity.inode) {
+            *place = out->count;
+            tell_kind(&found->file, found->stream);
+            ARENA_PUSH(arena, out->items, out->count, found->file);
+        } else if (*place < out->count && !out->items[*place].host) {
+            out->items[*place].host = found->file.host;
+        }
+    }
+    table_free(&places);
+    return true;
+}
