@@ -1,0 +1,1 @@
+"""Tests with servers, network namespaces or a browser, all on this machine."""

@@ -1,0 +1,1 @@
+"""Tests that read files and need no server."""

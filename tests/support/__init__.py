@@ -1,0 +1,1 @@
+"""Builders and helpers for the tests, the benchmarks and the demo. Standard library only."""
