@@ -16,6 +16,7 @@ import posixpath
 import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -82,7 +83,7 @@ class Feed:
         return Host(self, name, address, uid, user)
 
     def write(self, path: Path) -> Path:
-        return write_lines(path, sorted(self.records, key=lambda record: record["time"]))
+        return write_lines(path, sorted(self.records, key=itemgetter("time")))
 
 
 @dataclass
