@@ -5,6 +5,7 @@
 #include "parsers/base/ip.h"
 #include "sensor/base/error.h"
 #include "sensor/base/record.h"
+#include "sensor/base/signals.h"
 
 struct text_list {
     const char **items;
@@ -166,6 +167,7 @@ void config_free(struct config *config); /* accepts NULL */
 MUST_USE bool secret_read(const struct secret *secret, struct arena *arena, const char **out,
                           struct error *error);
 MUST_USE bool duration_parse(const char *text, nanos *out); /* 90s, 5m, 24h, 14d */
+MUST_USE bool size_parse(const char *text, uint64_t *out);  /* 512MiB, 2GB */
 MUST_USE bool format_parse(const char *name, enum format *out);
 
 /* The narrowest entry of `hosts` that holds the address, or NULL. */
@@ -182,6 +184,9 @@ const struct freeze *config_freeze(const struct config *config, nanos time);
 bool targets_have_name(const struct target_list *targets, const char *name);
 bool targets_have_address(const struct target_list *targets, struct ip ip);
 
+/* Checks that the approval is limited in some way, and fills in its id. */
+MUST_USE bool approval_complete(struct approval *approval, struct arena *arena,
+                                struct error *error);
 /* The form in docs/records.md, which the store keeps too. Both fill in the id. */
 json_t *approval_to_json(const struct approval *approval);
 MUST_USE bool approval_from_json(const json_t *json, struct arena *arena, struct approval *out,
