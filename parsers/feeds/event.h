@@ -25,6 +25,10 @@ struct event_host {
     size_t address_count;
 };
 
+/* Set in a `pid` that was made from the tool's own key, because the record has no real one. It
+ * joins processes like any other, and is not worth printing. */
+#define PID_STAND_IN 0x80000000U
+
 struct event_process {
     uint32_t pid, parent_pid;
     nanos start;
@@ -33,6 +37,8 @@ struct event_process {
     /* With argv[0]. Where the tool gives an argument list, it is quoted as a POSIX shell would
      * need, or as CommandLineToArgvW would when the event is `windows`. */
     const char *command_line;
+    /* Where the tool may have shuffled the words: their order if it did. For matching only. */
+    const char *unshuffled_line;
     const char *cwd;
     const char *user;       /* a name, else the uid in decimal */
     const char *login_user; /* who logged in, where that survives sudo (auid) */
@@ -43,6 +49,7 @@ struct event_container {
     const char *name, *image;
     const char *pod, *namespace_name;
     bool privileged;
+    struct ip address; /* means something only on its host */
     const char *const *mounts; /* source paths on the host */
     size_t mount_count;
 };
