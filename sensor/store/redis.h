@@ -1,3 +1,6 @@
+/* The store in Redis, which any number of processes share. Another process's write shows by the
+ * second call of an operation, or within 100 ms. `due` needs a prefix of at least one byte, and its
+ * `now` is the time by which old data is trimmed. Sightings are kept to the microsecond. */
 #pragma once
 #include "sensor/config/config.h"
 #include "sensor/store/store.h"
@@ -9,7 +12,24 @@ struct store *redis_store_new(const struct config *config, struct error *error);
  * server refused us, so trying again will not help. */
 enum store_status redis_store_check(struct store *store, struct error *error);
 uint64_t redis_store_commands(const struct store *store); /* sent so far */
+
+typedef void store_entry_fn(void *context, const struct store_entry *entry);
 /* Every entry of every partition, archived ones too. Writes nothing. */
-enum store_status redis_store_export(struct store *store,
-                                     void (*each)(void *context, const struct store_entry *entry),
-                                     void *context);
+enum store_status redis_store_export(struct store *store, store_entry_fn *each, void *context);
+
+/* What a triage command changes. */
+struct store_decision {
+    const char *approval_id; /* NULL leaves the approvals alone */
+    const json_t *approval;  /* NULL removes it */
+    const struct store_document *documents;
+    size_t document_count;
+    const json_t *messages;
+};
+
+/* Makes the change in one step, and adds a ticket for each message to the array `tickets`. */
+enum store_status redis_store_decide(struct store *store, const struct store_decision *decision,
+                                     json_t *tickets);
+/* The message, or NULL once it has left the outbox. */
+enum store_status redis_store_peek(struct store *store, const char *ticket, json_t **out);
+/* Removes a message that the caller has delivered itself. */
+enum store_status redis_store_withdraw(struct store *store, const char *ticket);

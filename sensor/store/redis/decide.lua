@@ -1,0 +1,37 @@
+-- An analyst's decision: a change to the approvals, documents and audit messages, in one step. The
+-- details are the messages' ids.
+local approvals_version = word()
+local approvals = list(function()
+  return { id = word(), text = word(), keep_until = word() }
+end)
+local documents, messages = list(read_document), list(word)
+
+-- An analyst's config need not say how long the sensors keep things.
+lookback = tonumber(meta.lookback) or lookback
+
+-- The key lasts for the lookback past its last approval's end.
+local function change_approval(approval)
+  if approval.text == '' then
+    redis.call('HDEL', APPROVALS, approval.id)
+    return
+  end
+  local left = redis.call('PTTL', APPROVALS)
+  redis.call('HSET', APPROVALS, approval.id, approval.text)
+  if approval.keep_until == '' then
+    redis.call('PERSIST', APPROVALS)
+  elseif left ~= -1 then
+    redis.call('PEXPIRE', APPROVALS, math.max(left, math.max(approval.keep_until - now, 0) + lookback))
+  end
+end
+
+tend()
+for _, approval in ipairs(approvals) do
+  change_approval(approval)
+  set_meta('approvals', approvals_version)
+end
+write_documents(documents)
+local ids = {}
+for i, message in ipairs(messages) do
+  ids[i] = post({ message })
+end
+return finish('done', ids)

@@ -1,0 +1,118 @@
+/* Walks over all documents or all entries. These use plain reads, so a read-only user can. */
+#include <stdlib.h>
+
+#include "parsers/base/text.h"
+#include "sensor/store/redis/internal.h"
+
+enum { SCAN_PAGE = 2000, FETCH_BATCH = 200 };
+
+static int order_names(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void sort_without_repeats(struct text_list *names) {
+    if (names->count)
+        qsort(names->items, names->count, sizeof *names->items, order_names);
+    size_t kept = 0;
+    for (size_t i = 0; i < names->count; i++)
+        if (!kept || !text_equal(names->items[kept - 1], names->items[i]))
+            names->items[kept++] = names->items[i];
+    names->count = kept;
+}
+
+/* The names in the index of keys that match the pattern. A scan may give one twice. */
+static bool list_keys(struct redis_store *store, const char *pattern, struct arena *arena,
+                      struct text_list *names) {
+    const char *cursor = "0";
+    do {
+        struct redis_command command = server_command(store, "ZSCAN", "keys", "");
+        const char *const words[] = {cursor, "MATCH", pattern, "COUNT"};
+        for (size_t i = 0; i < COUNT(words); i++)
+            redis_add_text(&command, words[i]);
+        redis_add_number(&command, SCAN_PAGE);
+        redisReply *reply = server_call(store, command);
+        if (!reply)
+            return false;
+        const redisReply *page = reply_item(reply, 1);
+        for (size_t i = 0; reply_item(page, i); i += 2)
+            ARENA_PUSH(arena, names->items, names->count,
+                       arena_strdup(arena, reply_text(page->element[i])));
+        cursor = arena_strdup(arena, reply_text(reply_item(reply, 0)));
+        freeReplyObject(reply);
+    } while (strtoull(cursor, NULL, 10));
+    sort_without_repeats(names);
+    return true;
+}
+
+static bool visit_documents(struct redis_store *store, struct text_list names, record_fn *each,
+                            void *context) {
+    bool wanted = true;
+    for (size_t done = 0; wanted && done < names.count; done += FETCH_BATCH) {
+        struct redis_command command = REDIS_COMMAND("MGET");
+        for (size_t i = done; i < MIN(done + FETCH_BATCH, names.count); i++)
+            server_add_key(store, &command, "", names.items[i]);
+        redisReply *texts = server_call(store, command);
+        if (!texts)
+            return false;
+        for (size_t i = 0; wanted && i < texts->elements; i++) {
+            json_t *record = decode_record(texts->element[i]);
+            wanted = !record || each(context, record);
+            json_decref(record);
+        }
+        freeReplyObject(texts);
+    }
+    return true;
+}
+
+enum store_status redis_documents(struct store *base, const char *type, record_fn *each,
+                                  void *context) {
+    struct redis_store *store = redis_store_of(base);
+    struct arena arena = {0};
+    struct text_list names = {0};
+    bool done = server_ready(store) &&
+                list_keys(store, arena_printf(&arena, "document:%s:*", type), &arena, &names) &&
+                visit_documents(store, names, each, context);
+    arena_free(&arena);
+    return status_of(done);
+}
+
+/* The partition in "partition:NAME" or "archive:DAY:NAME", or NULL. */
+static const char *partition_in(const char *key_name) {
+    const char *colon = strchr(key_name, ':');
+    if (text_starts(key_name, "archive:"))
+        colon = strchr(colon + 1, ':');
+    else if (!text_starts(key_name, "partition:"))
+        return NULL;
+    return colon ? colon + 1 : NULL;
+}
+
+static bool export_key(struct redis_store *store, const char *key_name, store_entry_fn *each,
+                       void *context) {
+    const char *partition = partition_in(key_name);
+    if (!partition)
+        return true;
+    redisReply *fields = server_call(store, server_command(store, "HGETALL", "", key_name));
+    if (!fields)
+        return false;
+    for (size_t i = 0; i + 1 < fields->elements; i += 2) {
+        struct store_entry entry;
+        const char *rest;
+        if (decode_entry(fields->element[i], fields->element[i + 1], &entry, &rest)) {
+            entry.partition = partition;
+            each(context, &entry);
+        }
+    }
+    freeReplyObject(fields);
+    return true;
+}
+
+enum store_status redis_store_export(struct store *base, store_entry_fn *each, void *context) {
+    struct redis_store *store = redis_store_of(base);
+    struct arena arena = {0};
+    struct text_list names = {0};
+    bool done = server_ready(store) && list_keys(store, "[ap]*", &arena, &names);
+    for (size_t i = 0; done && i < names.count; i++)
+        done = export_key(store, names.items[i], each, context);
+    arena_free(&arena);
+    return status_of(done);
+}
