@@ -44,7 +44,9 @@ file(GLOB_RECURSE SENSOR_SOURCES CONFIGURE_DEPENDS sensor/*.c)
 list(FILTER SENSOR_SOURCES EXCLUDE REGEX "/sensor/cli/[^/]*$")
 embed_files(embedded_rules rules/*.yaml)
 embed_files(embedded_report sensor/report/assets/*)
-add_library(agenttap_sensor STATIC ${SENSOR_SOURCES} embedded_rules.c embedded_report.c)
+embed_files(embedded_scripts sensor/store/redis/*.lua)
+add_library(agenttap_sensor STATIC ${SENSOR_SOURCES} embedded_rules.c embedded_report.c
+            embedded_scripts.c)
 target_compile_options(agenttap_sensor PRIVATE ${SOURCE_WARNINGS})
 target_link_libraries(agenttap_sensor PUBLIC agenttap_parsers PkgConfig::SENSOR_LIBS
                       Threads::Threads m ${CMAKE_DL_LIBS})

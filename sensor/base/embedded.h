@@ -6,8 +6,9 @@ struct embedded_file {
     const char *text;
 };
 
-extern const struct embedded_file embedded_rules[];  /* the rules folder */
-extern const struct embedded_file embedded_report[]; /* sensor/report/assets */
+extern const struct embedded_file embedded_rules[];   /* the rules folder */
+extern const struct embedded_file embedded_report[];  /* sensor/report/assets */
+extern const struct embedded_file embedded_scripts[]; /* the Lua of sensor/store/redis */
 
 #define EMBED(label, path)                                                                         \
     __asm__(".pushsection .rodata\n.globl " #label "\n.hidden " #label "\n" #label                 \
