@@ -10,8 +10,8 @@ struct dhcp_lease {
     struct host_name name; /* what the client calls itself; may be empty */
 };
 
-/* Remembers the names of the last 1,024 or so clients, since a server's ACK seldom repeats the
- * name in the REQUEST. It must see both, though their addresses differ. About 100 KB. */
+/* Remembers the names of the last 1,024 clients, since a server's ACK seldom repeats the
+ * name in the REQUEST. It must see both, though their addresses differ. About 280 KB. */
 struct dhcp_reader;
 
 struct dhcp_reader *dhcp_reader_new(void);         /* NULL if it cannot allocate */

@@ -31,6 +31,8 @@ struct dns_alias_walk {
 
 struct dns_alias_walk dns_walk_aliases(const struct dns_message *message);
 bool dns_next_alias(struct dns_alias_walk *walk, struct host_name *out);
+/* An uncompressed name in wire form. False for the root and for a damaged one. */
+bool dns_name_from_labels(struct cursor labels, struct host_name *out);
 
 struct dns_answers {
     size_t address_count, alias_count;

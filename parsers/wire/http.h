@@ -22,6 +22,9 @@ struct http_request {
     struct http_body body;
 };
 
+void http_request_clear(struct http_request *request);
+struct cursor http_path_of(struct cursor target); /* drops the query */
+
 /* `stream` starts at a request; call again with a longer prefix after PARSE_NEED_MORE. On PARSE_OK
  * it has advanced past the head. PARSE_OTHER comes at the first byte that no request could have. */
 MUST_USE enum parse_status http_read_request(struct cursor *stream, struct http_request *out);

@@ -1,5 +1,5 @@
 /* The ClientHello in a client's QUIC Initial packets: version 1 (RFC 9000, 9001), version 2
- * (RFC 9369) and drafts 29 to 32. */
+ * (RFC 9369) and drafts 23 to 34. */
 #pragma once
 #include "parsers/wire/tls.h"
 

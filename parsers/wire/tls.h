@@ -4,6 +4,20 @@
 
 enum { TLS_HELLO_MAX = 32768, TLS_ALPN_SIZE = 32 };
 
+enum tls_extension {
+    TLS_EXTENSION_SERVER_NAME = 0,
+    TLS_EXTENSION_SIGNATURE_ALGORITHMS = 13,
+    TLS_EXTENSION_ALPN = 16,
+    TLS_EXTENSION_SUPPORTED_VERSIONS = 43,
+    TLS_EXTENSION_ECH = 0xfe0d,
+    TLS_EXTENSION_ESNI = 0xffce, /* the draft that came before ECH */
+};
+
+/* The filler values of RFC 8701. */
+static inline bool tls_is_grease(uint32_t value) {
+    return (value & 0x0f0f) == 0x0a0a && value >> 8 == (value & 0xff);
+}
+
 struct tls_hello {
     /* Both are also set with PARSE_NEED_MORE, PARSE_BAD and PARSE_TOO_BIG, if they came whole, so
      * a hello whose tail is lost still names its connection. */
