@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import ntpath
 import posixpath
 import shlex
 from collections.abc import Iterable, Sequence
@@ -38,7 +39,7 @@ def write_lines(path: Path, records: Iterable[Json]) -> Path:
 
 
 def _file(path: str) -> Json:
-    return {"path": path, "name": posixpath.basename(path), "type_id": 1}
+    return {"path": path, "name": ntpath.basename(path), "type_id": 1}
 
 
 @dataclass(frozen=True)
@@ -133,7 +134,7 @@ class Process:
     parent: Process | None = None
 
     def ocsf(self, with_parent: bool = True) -> Json:
-        process: Json = {"pid": self.pid, "name": posixpath.basename(self.path),
+        process: Json = {"pid": self.pid, "name": ntpath.basename(self.path),
                          "cmd_line": self.command, "file": _file(self.path),
                          "created_time": self.host.feed.milliseconds(self.started),
                          "user": {"name": self.user}, "working_directory": self.cwd}
@@ -170,8 +171,11 @@ class Process:
     def exits(self, at: float) -> Json:
         return self._lifetime(at, 2)
 
+    def _locate(self, path: str) -> Json:
+        return _file((posixpath if self.cwd.startswith("/") else ntpath).join(self.cwd, path))
+
     def _touches(self, at: float, activity: int, path: str, **fields: Any) -> Json:
-        return self._acts(at, FILE, activity, file=_file(posixpath.join(self.cwd, path)), **fields)
+        return self._acts(at, FILE, activity, file=self._locate(path), **fields)
 
     def creates(self, at: float, path: str) -> Json:
         return self._touches(at, CREATE, path)
@@ -186,7 +190,7 @@ class Process:
         return self._touches(at, DELETE, path)
 
     def renames(self, at: float, old: str, new: str) -> Json:
-        return self._touches(at, RENAME, old, file_result=_file(posixpath.join(self.cwd, new)))
+        return self._touches(at, RENAME, old, file_result=self._locate(new))
 
     def looks_up(self, at: float, name: str, answers: Sequence[str] = ()) -> Json:
         return self._acts(at, DNS, 6 if answers else 1, query={"hostname": name},

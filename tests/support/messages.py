@@ -1,4 +1,4 @@
-"""Application messages: DNS, TLS, DHCP and HTTP."""
+"""Application messages: DNS, TLS, DHCP, HTTP and the openings of database protocols."""
 import struct
 from collections.abc import Sequence
 
@@ -110,3 +110,20 @@ def http_request(host: str, path: str = "/", method: str = "GET", body: bytes = 
 
 def http_response(body: bytes = b"", status: str = "200 OK") -> bytes:
     return f"HTTP/1.1 {status}\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body
+
+
+def postgres_startup(user: str, database: str) -> bytes:
+    body = b"\0\3\0\0" + f"user\0{user}\0database\0{database}\0\0".encode()
+    return struct.pack("!I", 4 + len(body)) + body
+
+
+def postgres(kind: str, body: bytes) -> bytes:
+    return kind.encode() + struct.pack("!I", 4 + len(body)) + body
+
+
+def mysql(sequence: int, body: bytes) -> bytes:
+    return len(body).to_bytes(3, "little") + bytes([sequence]) + body
+
+
+def redis_command(*words: str) -> bytes:
+    return (f"*{len(words)}\r\n" + "".join(f"${len(w)}\r\n{w}\r\n" for w in words)).encode()
