@@ -1,5 +1,5 @@
 /* Delivery to every configured sink, at least once. Each sink has its own thread and bounded
- * spool, so none waits for another. Call these from one thread. */
+ * spool, so none waits for another. Call these from one thread. The process must ignore SIGPIPE. */
 #pragma once
 #include "sensor/config/config.h"
 
@@ -8,9 +8,13 @@ struct sinks;
 struct sinks_setup {
     const struct sink_config *items; /* copied */
     size_t count;
-    enum format stdout_format; /* for a stdout sink that names none */
-    const char *spool_dir;     /* made if need be, and locked; NULL keeps spools in memory */
-    const char *sensor;        /* the host name in syslog and HEC */
+    enum format stdout_format;        /* for a stdout sink that names none */
+    const char *spool_dir;            /* made if need be, and locked; NULL keeps spools in memory */
+    const char *sensor;               /* the host name in syslog and HEC */
+    const struct redis_config *redis; /* for a redis sink without a url; may be NULL */
+    /* For a run that ends: while a receiver keeps taking records, wait for it instead of dropping
+     * any, also past the patience of sinks_close(). */
+    bool patient;
 };
 
 struct sink_stats {
@@ -23,8 +27,8 @@ struct sink_stats {
 
 /* Starts sending what earlier runs left in the spools. Reaching a receiver is not required. */
 struct sinks *sinks_open(const struct sinks_setup *setup, struct error *error);
-/* Filters and spools a record, never waiting for a receiver. False when a spool could not take it
- * (a full disk); offering it again later repeats it in no other sink. */
+/* Filters and spools a record, never waiting for a receiver. On a full disk it is delivered from
+ * memory; false once that is full too. Offering a record again repeats it in no sink. */
 bool sinks_send(struct sinks *sinks, const json_t *record);
 bool sinks_sync(struct sinks *sinks); /* true once all that was taken survives a crash */
 /* Takes new settings and reopens files. On failure the old settings stay. */

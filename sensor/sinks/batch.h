@@ -1,0 +1,24 @@
+/* The records that a sink's thread has taken from its spool and is sending. */
+#pragma once
+#include "sensor/sinks/spool.h"
+#include "sensor/sinks/transport.h"
+
+enum { BATCH_MAX = 500 };
+
+/* A zeroed struct is empty. */
+struct batch {
+    struct buffer bytes;
+    struct spool_entry entries[BATCH_MAX];
+    struct parcel parcels[BATCH_MAX];
+    size_t count;
+    size_t retired; /* those before this one have left the spool */
+    size_t most;    /* in one attempt, once the receiver has refused more; else 0 */
+};
+
+void batch_fill(struct batch *batch, const struct spool *spool);
+void batch_clear(struct batch *batch);
+/* Makes one attempt, so it may block. It deals with OUTCOME_SPLIT itself. */
+enum outcome batch_send(struct batch *batch, const struct transport *transport,
+                        struct attempt *attempt);
+/* Appends a rejected parcel to NAME.rejected in the folder, which turns over at `limit` bytes. */
+void parcel_set_aside(const struct parcel *parcel, int folder, const char *name, uint64_t limit);
