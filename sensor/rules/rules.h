@@ -47,8 +47,8 @@ bool rules_is_cover_name(const struct rules *rules, const char *name, size_t len
 bool rules_is_inference(const struct rules *rules, struct cursor method, struct cursor path,
                         uint16_t port);
 /* "package-registry", "code-hosting", "webhook", "paste", "tunnel", "encrypted-dns",
- * "cloud-metadata" and so on, or NULL. Either the name or the address may be unknown. */
-const char *rules_destination(const struct rules *rules, const char *name, struct ip ip);
+ * "cloud-metadata" and so on, or NULL. The name, the address or the port may be unknown. */
+const char *rules_destination(const struct rules *rules, const char *name, struct endpoint server);
 /* Whether the address is on a container runtime's default bridge. */
 bool rules_is_bridge_address(const struct rules *rules, struct ip ip);
 /* A number from rules/loop.yaml. Loading fails unless every key in that file has one. */
@@ -99,13 +99,17 @@ struct findings {
 
 /* Reads the command line as a shell would. Gives `validation`, `sandbox`, `overprivileged` (an
  * agent's own flags too), `credentials`, `publish`, `production`, `destructive`, and `egress` for
- * cloud metadata. `workspace` is the agent's working folder, or NULL for the process's own. */
+ * cloud metadata. `workspace` is the agent's working folder, or NULL for the process's own.
+ * `parent` may be NULL; its command line can show that a database is a test's. */
 struct findings rules_judge_command(const struct rules *rules, const struct event_process *process,
-                                    bool windows, const char *workspace, struct arena *arena);
+                                    const struct event_process *parent, bool windows,
+                                    const char *workspace, struct arena *arena);
 /* Gives `instructions`, `edits` or `credentials`, or SIGNAL_NONE. The object is the path without
- * a temporary suffix. Runs for every file event in a feed. */
+ * a temporary suffix. A key read by its own tool, as by ssh, gives nothing; `process` may be NULL.
+ * Runs for every file event in a feed. */
 struct finding rules_judge_file(const struct rules *rules, const struct event_file *file,
-                                bool windows, struct arena *arena);
+                                const struct event_process *process, bool windows,
+                                struct arena *arena);
 /* Gives `overprivileged`. */
 struct findings rules_judge_container(const struct rules *rules,
                                       const struct event_container *container, struct arena *arena);
