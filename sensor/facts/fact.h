@@ -1,0 +1,173 @@
+/* A fact is one thing that was seen and matters, redacted and with its citation. Sessions are a
+ * function of facts. Every number in the enums here is stored: add to them, never renumber. */
+#pragma once
+#include "parsers/base/buffer.h"
+#include "sensor/base/signals.h"
+#include "sensor/facts/identity.h"
+#include "sensor/flows/observation.h"
+
+enum { FACT_FORMAT = 1 };
+
+/* Facts of one moment are taken in this order. */
+enum fact_kind {
+    FACT_VOID,     /* withdrawn; `object` is the partition that it moved to, if it did */
+    FACT_BINDING,  /* `host` holds `net.client.ip`; with a `net.server`, for that connection only */
+    FACT_COVERAGE, /* something that can be seen of the host */
+    FACT_RUNTIME,  /* the host has the container runtime `object` */
+    FACT_AGENT,    /* the process `root` runs */
+    FACT_CONTAINER,  /* started by `root`, or named after `root.agent` */
+    FACT_SOCKET,     /* a feed says which process owns a connection */
+    FACT_LOOKUP,     /* from the wire, or with a process from a feed */
+    FACT_CONNECTION, /* from the wire, as are the next two */
+    FACT_STATEMENT,
+    FACT_LOOP,
+    FACT_ACTION, /* a command or a file action that gives `signal` */
+    FACT_EXIT,   /* of `root`, or else of `container` */
+    /* The engine's own notes. */
+    FACT_ROUTED, /* a copy of a wire fact went to the partition `object` */
+    FACT_SENT,   /* what was last published of a session or an inventory */
+    FACT_KINDS
+};
+
+enum fact_flag {
+    FACT_EDITOR = 1 << 0,        /* `root` is an editor */
+    FACT_CANDIDATE = 1 << 1,     /* `root` is no known agent, but owns LLM traffic */
+    FACT_BY_PERSON = 1 << 2,     /* under an editor, and not under its agent helper */
+    FACT_UNPARENTED = 1 << 3,    /* the feed gives no ancestry for it */
+    FACT_STILL_RUNNING = 1 << 4, /* a later listing of an agent */
+    FACT_ECHO = 1 << 5,          /* a shell's command line already showed this action */
+    FACT_EXPLAINED = 1 << 6,     /* the process is a browser or a listed non-agent */
+    FACT_LISTED = 1 << 7,        /* the socket was opened at some earlier time */
+    FACT_FROM_FEED = 1 << 8,
+    FACT_BACKUP = 1 << 9, /* the kind of `asset` */
+    FACT_CHAT = 1 << 10,
+    FACT_MIXED = 1 << 11,
+    FACT_METADATA = 1 << 12,
+    FACT_NAMED_BY_DNS = 1 << 13,
+    FACT_NAME_HIDDEN = 1 << 14,
+    FACT_NAME_LOST = 1 << 15,
+    FACT_TUNNELLED = 1 << 16,
+    FACT_ANSWERED = 1 << 17,
+    FACT_PACKET_LOSS = 1 << 18,
+    FACT_SUCCEEDED = 1 << 19,
+    FACT_FAILED = 1 << 20,
+    FACT_SHARED_ADDRESS = 1 << 21,
+    FACT_CONTESTED = 1 << 22, /* several hosts keep claiming the address */
+    FACT_EVICTED = 1 << 23,   /* facts were folded into it while they could still change */
+    FACT_SEALED = 1 << 24,    /* the session is final, and its facts have left */
+};
+
+enum coverage {
+    COVERS_HOST,
+    COVERS_ANCESTRY,
+    COVERS_EXITS,
+    COVERS_FILES,
+    COVERS_CONTAINER_EVENTS,
+    COVERS_WIRE,
+    COVERS_EVICTION, /* part of an agent's process tree was forgotten */
+    COVERAGE_KINDS
+};
+
+enum tie_method { TIE_NONE, TIE_DHCP, TIE_FEED, TIE_SOCKET, TIE_CONFIG, TIE_METHODS };
+
+struct citation {
+    nanos time;
+    const char *source;
+    uint64_t record;
+};
+
+/* The topmost process of an agent. Where the feed gives no process ids, only `agent` is set. */
+struct root {
+    const char *agent;
+    uint32_t pid;
+    nanos start;
+};
+
+struct fact_process {
+    uint32_t pid;
+    const char *name, *command, *cwd, *user, *login_user;
+    const char *ancestry; /* a line of "PID NAME" for each process from the root down */
+};
+
+struct fact_container {
+    const char *id, *name, *image, *pod, *namespace_name;
+};
+
+struct fact_net {
+    uint8_t transport;
+    struct endpoint client, server;
+    nanos start;
+    enum protocol protocol;
+    const char *name, *provider, *ja4;
+    uint64_t bytes_out, bytes_in;
+};
+
+struct fact_loop {
+    nanos start;
+    uint64_t turns, first_request, largest_request, bytes_uploaded;
+    const char *uploads; /* decimal numbers, each followed by a space */
+};
+
+/* Texts are borrowed. */
+struct fact {
+    uint64_t id, revision; /* kept by the store, outside the encoded bytes */
+    enum fact_kind kind;
+    uint32_t flags;
+    struct citation cited;
+    const char *sensor, *tool;
+    nanos known_at; /* where that is later than the cited record, as for a loop */
+    nanos until;    /* a lease's end; otherwise its last activity, or that of what it stands for */
+    nanos received; /* on the engine's clock */
+    struct identity host;
+    struct root root;
+    struct fact_process process;
+    struct fact_container container;
+    enum signal signal;
+    const char *rule, *what, *object, *asset, *sandbox;
+    struct fact_net net;
+    struct fact_loop loop;
+    enum coverage coverage;
+    enum tie_method tie;
+    struct citation tie_cited;
+    struct {
+        uint64_t count, bytes_out, bytes_in;
+        nanos last;
+    } folded;        /* the like facts that this one also stands for */
+    uint64_t digest; /* notes only */
+};
+
+#define UNKNOWN_AGENT "unknown"
+
+void fact_encode(const struct fact *fact, struct buffer *out);
+/* Texts point into `bytes`. PARSE_OTHER means a newer format. */
+MUST_USE enum parse_status fact_decode(struct cursor bytes, struct fact *out);
+/* Changes whenever anything but `received` does. */
+uint64_t fact_digest(const struct fact *fact, struct buffer *scratch);
+
+static inline nanos fact_moment(const struct fact *fact) {
+    return fact->known_at ? fact->known_at : fact->cited.time;
+}
+
+/* Whether it is too old for any late fact to change its meaning. */
+static inline bool fact_settled(const struct fact *fact, nanos horizon) {
+    return fact_moment(fact) < horizon && fact->received < horizon;
+}
+
+/* Whether it is traffic to a provider that counts with no agent behind it. */
+static inline bool fact_is_plain_llm(const struct fact *fact) {
+    return fact->net.provider && !(fact->flags & (FACT_CHAT | FACT_MIXED));
+}
+
+/* How long a fact can still change: a late record, then the hour that a binding reaches back,
+ * then the longest step between two advances of a hunt. */
+#define ENGINE_STEP (30 * MINUTE)
+#define BINDING_REACH HOUR
+static inline nanos settling_time(nanos max_lateness) {
+    return max_lateness + BINDING_REACH + ENGINE_STEP;
+}
+
+/* Records of one thing from two tools or sensors differ by at most this. */
+#define CLOCK_SLACK (2 * SECOND)
+static inline nanos time_apart(nanos a, nanos b) {
+    return a > b ? a - b : b - a;
+}

@@ -1,0 +1,355 @@
+#include "sensor/store/memory.h"
+
+#include <stdlib.h>
+
+#include "parsers/base/memory.h"
+#include "parsers/base/text.h"
+#include "sensor/base/table.h"
+
+enum { NODE_OVERHEAD = 112, PARTITION_OVERHEAD = 256 };
+
+struct entry {
+    uint64_t revision;
+    uint8_t *bytes;
+    size_t size;
+};
+
+struct partition {
+    struct table entries;
+    uint64_t version;
+    nanos due;
+};
+
+struct document {
+    char *text;
+    nanos last;
+};
+
+struct sighting {
+    nanos first, last;
+};
+
+struct memory_store {
+    struct store store;
+    size_t bytes, max_bytes;
+    nanos lookback, now; /* `now` is the latest time that `due` was asked about */
+    nanos earliest_due;  /* no partition is due before this */
+    nanos last_expiry;
+    uint64_t version, evicted;
+    struct table partitions;
+    struct table documents; /* "TYPE ID" */
+    struct table agents;    /* a table of sightings by host for each */
+    struct arena news_arena;
+    struct store_entries news;
+    json_t *outbox;
+};
+
+static struct memory_store *self(const struct store *store) {
+    return (struct memory_store *)store;
+}
+
+static void remove_entry(struct memory_store *memory, struct partition *partition,
+                         struct entry *entry) {
+    memory->bytes -= entry->size + NODE_OVERHEAD;
+    free(entry->bytes);
+    table_remove(&partition->entries, entry);
+}
+
+static void remove_partition(struct memory_store *memory, struct partition *partition) {
+    TABLE_EACH(struct entry, entry, &partition->entries)
+        remove_entry(memory, partition, entry);
+    table_free(&partition->entries);
+    table_remove(&memory->partitions, partition);
+    memory->bytes -= PARTITION_OVERHEAD;
+}
+
+static void remove_document(struct memory_store *memory, struct document *document) {
+    memory->bytes -= strlen(document->text) + NODE_OVERHEAD;
+    free(document->text);
+    table_remove(&memory->documents, document);
+}
+
+/* Finished documents go before facts, which alerts may still come from. */
+static void evict(struct memory_store *memory) {
+    for (; memory->bytes > memory->max_bytes; memory->evicted++) {
+        if (memory->documents.count)
+            remove_document(memory, table_oldest(&memory->documents));
+        else
+            remove_partition(memory, table_oldest(&memory->partitions));
+    }
+}
+
+static void set_due(struct memory_store *memory, struct partition *partition, nanos due) {
+    partition->due = due;
+    memory->earliest_due = MIN(memory->earliest_due, due);
+}
+
+static void announce(struct memory_store *memory, const struct store_entry *given) {
+    struct store_entry copy = *given;
+    copy.partition = arena_strdup(&memory->news_arena, given->partition);
+    copy.bytes.at = arena_copy(&memory->news_arena, given->bytes.at, given->bytes.left);
+    ARENA_PUSH(&memory->news_arena, memory->news.items, memory->news.count, copy);
+}
+
+static void put(struct memory_store *memory, const struct store_entry *given, bool forced) {
+    bool added;
+    struct partition *partition = table_get(&memory->partitions, given->partition,
+                                            strlen(given->partition), sizeof *partition, &added);
+    if (added) {
+        partition->due = TIME_NEVER;
+        memory->bytes += PARTITION_OVERHEAD;
+    }
+    struct entry *entry =
+        table_get(&partition->entries, &given->id, sizeof given->id, sizeof *entry, &added);
+    if (!added && !forced && entry->revision >= given->revision)
+        return;
+    uint8_t *bytes = must_alloc(given->bytes.left); /* `given` may point into the old bytes */
+    if (given->bytes.left)
+        memcpy(bytes, given->bytes.at, given->bytes.left);
+    if (given->announce)
+        announce(memory, given);
+    memory->bytes += (added ? NODE_OVERHEAD : 0) + given->bytes.left - entry->size;
+    free(entry->bytes);
+    *entry = (struct entry){given->revision, bytes, given->bytes.left};
+    partition->version = ++memory->version;
+    set_due(memory, partition, MIN(partition->due, given->due));
+    table_touch(&memory->partitions, partition);
+}
+
+static enum store_status append(struct store *store, struct store_entries entries) {
+    for (size_t i = 0; i < entries.count; i++)
+        put(self(store), &entries.items[i], false);
+    evict(self(store));
+    return STORE_OK;
+}
+
+static void expire(struct memory_store *memory) {
+    nanos horizon = memory->now - memory->lookback;
+    memory->last_expiry = memory->now;
+    TABLE_EACH(struct document, document, &memory->documents)
+        if (document->last < horizon)
+            remove_document(memory, document);
+    TABLE_EACH(struct table, sightings, &memory->agents)
+        TABLE_EACH(struct sighting, sighting, sightings)
+            if (sighting->last < horizon)
+                table_remove(sightings, sighting);
+}
+
+static int by_due(const void *left, const void *right) {
+    const struct partition *a = *(struct partition *const *)left;
+    const struct partition *b = *(struct partition *const *)right;
+    return a->due != b->due ? ORDER(a->due, b->due) : strcmp(table_key(a), table_key(b));
+}
+
+static enum store_status due(struct store *store, const char *prefix, nanos now, size_t limit,
+                             struct arena *arena, const char ***names, size_t *count) {
+    struct memory_store *memory = self(store);
+    if (now < TIME_MAX)
+        memory->now = MAX(memory->now, now);
+    if (memory->now - memory->last_expiry > HOUR)
+        expire(memory);
+    *names = NULL;
+    *count = 0;
+    if (now < memory->earliest_due)
+        return STORE_OK;
+    struct partition **found = NULL;
+    size_t found_count = 0;
+    memory->earliest_due = TIME_NEVER;
+    TABLE_EACH(struct partition, partition, &memory->partitions) {
+        memory->earliest_due = MIN(memory->earliest_due, partition->due);
+        if (partition->due <= now && text_starts(table_key(partition), prefix))
+            ARENA_PUSH(arena, found, found_count, partition);
+    }
+    if (found)
+        qsort(found, found_count, sizeof(struct partition *), by_due);
+    for (size_t i = 0; i < MIN(found_count, limit); i++)
+        ARENA_PUSH(arena, *names, *count, arena_strdup(arena, table_key(found[i])));
+    return STORE_OK;
+}
+
+static enum store_status load(struct store *store, const char *name, struct arena *arena,
+                              struct store_partition *out) {
+    const struct partition *partition = table_find(&self(store)->partitions, name, strlen(name));
+    *out = (struct store_partition){0};
+    if (!partition)
+        return STORE_OK;
+    out->version = partition->version;
+    out->entries.items = arena_alloc(arena, partition->entries.count * sizeof(struct store_entry));
+    TABLE_EACH(struct entry, entry, &partition->entries) {
+        struct store_entry *item = &out->entries.items[out->entries.count++];
+        *item = (struct store_entry){.partition = name,
+                                     .revision = entry->revision,
+                                     .bytes = cursor_of(entry->bytes, entry->size)};
+        memcpy(&item->id, table_key(entry), sizeof item->id);
+    }
+    return STORE_OK;
+}
+
+static void put_document(struct memory_store *memory, const struct store_document *given) {
+    struct buffer key = {0}, text = {0};
+    buffer_printf(&key, "%s %s", given->type, given->id);
+    struct document *document = table_find(&memory->documents, key.data, key.size);
+    if (document)
+        remove_document(memory, document);
+    if (given->record) {
+        record_dump(given->record, &text);
+        document = table_get(&memory->documents, key.data, key.size, sizeof *document, NULL);
+        *document = (struct document){must_strdup(text.data), memory->now};
+        memory->bytes += text.size + NODE_OVERHEAD;
+    }
+    buffer_free(&key);
+    buffer_free(&text);
+}
+
+static void put_sighting(struct memory_store *memory, const struct store_sighting *given) {
+    struct table *sightings =
+        table_get(&memory->agents, given->agent, strlen(given->agent), sizeof *sightings, NULL);
+    bool added;
+    struct sighting *sighting =
+        table_get(sightings, given->host_id, strlen(given->host_id), sizeof *sighting, &added);
+    sighting->first = added ? given->first : MIN(sighting->first, given->first);
+    sighting->last = MAX(sighting->last, given->last);
+}
+
+static void remove_ids(struct memory_store *memory, struct partition *partition,
+                       const uint64_t *ids, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        struct entry *entry = table_find(&partition->entries, &ids[i], sizeof ids[i]);
+        if (entry)
+            remove_entry(memory, partition, entry);
+    }
+}
+
+static enum store_status commit(struct store *store, const struct store_commit *change) {
+    struct memory_store *memory = self(store);
+    size_t length = strlen(change->partition);
+    struct partition *partition = table_find(&memory->partitions, change->partition, length);
+    if ((partition ? partition->version : 0) != change->version)
+        return STORE_CONFLICT;
+    for (size_t i = 0; i < change->document_count; i++)
+        put_document(memory, &change->documents[i]);
+    for (size_t i = 0; i < change->sighting_count; i++)
+        put_sighting(memory, &change->sightings[i]);
+    if (change->messages)
+        json_array_extend(memory->outbox, (json_t *)change->messages);
+    for (size_t i = 0; i < change->puts.count; i++)
+        put(memory, &change->puts.items[i],
+            text_equal(change->puts.items[i].partition, change->partition));
+    partition = table_find(&memory->partitions, change->partition, length);
+    if (partition) {
+        remove_ids(memory, partition, change->removals, change->removal_count);
+        remove_ids(memory, partition, change->archivals, change->archival_count);
+        partition->version = ++memory->version;
+        set_due(memory, partition, change->next_due);
+        if (partition->entries.count == 0)
+            remove_partition(memory, partition);
+    }
+    evict(memory);
+    return STORE_OK;
+}
+
+static enum store_status news(struct store *store, struct arena *arena, struct store_entries *out) {
+    struct memory_store *memory = self(store);
+    *out = (struct store_entries){0};
+    for (size_t i = 0; i < memory->news.count; i++) {
+        struct store_entry entry = memory->news.items[i];
+        entry.partition = arena_strdup(arena, entry.partition);
+        entry.bytes.at = arena_copy(arena, entry.bytes.at, entry.bytes.left);
+        ARENA_PUSH(arena, out->items, out->count, entry);
+    }
+    memory->news = (struct store_entries){0};
+    arena_reset(&memory->news_arena);
+    return STORE_OK;
+}
+
+static enum store_status prevalence(struct store *store, const char *agent, const char *host_id,
+                                    nanos at, struct prevalence *out) {
+    *out = (struct prevalence){.hosts = 1, .first_seen = at};
+    const struct table *sightings = table_find(&self(store)->agents, agent, strlen(agent));
+    if (!sightings)
+        return STORE_OK;
+    TABLE_EACH(struct sighting, sighting, sightings) {
+        if (sighting->first > at)
+            continue;
+        out->hosts += !text_equal(table_key(sighting), host_id);
+        out->first_seen = MIN(out->first_seen, sighting->first);
+    }
+    return STORE_OK;
+}
+
+static enum store_status approvals(struct store *store, json_t **out) {
+    (void)store;
+    *out = NULL;
+    return STORE_OK;
+}
+
+static enum store_status drain(struct store *store, record_fn *deliver, bool (*sync)(void *context),
+                               void *context) {
+    struct memory_store *memory = self(store);
+    size_t count = json_array_size(memory->outbox), delivered = 0;
+    while (delivered < count && deliver(context, json_array_get(memory->outbox, delivered)))
+        delivered++;
+    if (delivered == 0 || (sync && !sync(context)))
+        return STORE_OK;
+    json_t *rest = json_array();
+    for (size_t i = delivered; i < count; i++)
+        json_array_append(rest, json_array_get(memory->outbox, i));
+    json_decref(memory->outbox);
+    memory->outbox = rest;
+    return STORE_OK;
+}
+
+static enum store_status documents(struct store *store, const char *type, record_fn *each,
+                                   void *context) {
+    bool going = true;
+    TABLE_EACH(struct document, document, &self(store)->documents) {
+        const char *key = table_key(document);
+        if (!going || !text_starts(key, type) || key[strlen(type)] != ' ')
+            continue;
+        json_t *record = json_loads(document->text, 0, NULL);
+        going = each(context, record);
+        json_decref(record);
+    }
+    return STORE_OK;
+}
+
+static const char *last_error(const struct store *store) {
+    (void)store;
+    return "";
+}
+
+static void release(struct store *store) {
+    struct memory_store *memory = self(store);
+    memory->max_bytes = 0;
+    evict(memory);
+    TABLE_EACH(struct table, sightings, &memory->agents)
+        table_free(sightings);
+    table_free(&memory->agents);
+    table_free(&memory->partitions);
+    table_free(&memory->documents);
+    arena_free(&memory->news_arena);
+    json_decref(memory->outbox);
+    free(memory);
+}
+
+struct store *memory_store_new(size_t memory, nanos lookback) {
+    static const struct store_ops ops = {.append = append,
+                                         .due = due,
+                                         .load = load,
+                                         .commit = commit,
+                                         .news = news,
+                                         .prevalence = prevalence,
+                                         .approvals = approvals,
+                                         .drain = drain,
+                                         .documents = documents,
+                                         .last_error = last_error,
+                                         .free = release};
+    struct memory_store *store = must_alloc(sizeof *store);
+    *store = (struct memory_store){
+        .store.ops = &ops, .max_bytes = memory, .lookback = lookback, .outbox = json_array()};
+    return &store->store;
+}
+
+uint64_t memory_store_evicted(const struct store *store) {
+    return self(store)->evicted;
+}
