@@ -23,6 +23,7 @@ struct database_statement {
 };
 
 /* Called with DATABASE_ATTEMPTED when a statement is sent, and again if a reply shows its result.
+ * In a transaction that waits for its end, and a rollback counts as failure.
  * `statement` is valid only during the call. */
 typedef void database_report_fn(void *context, const struct database_statement *statement);
 
@@ -37,8 +38,9 @@ struct database_reader;
 
 struct database_reader *database_reader_new(void);         /* NULL if it cannot allocate */
 void database_reader_free(struct database_reader *reader); /* accepts NULL */
-/* Feed both sides. It buffers what it needs, up to 64 KB of a message. False when there is no point
- * in going on: the connection turned to TLS, or is plainly none of these. */
+/* Feed both sides. It buffers up to 64 KB of one statement. False when there is no point in going
+ * on: the connection turned to TLS or compression, or is plainly none of these. */
 bool database_read(struct database_reader *reader, const struct database_bytes *input,
                    database_report_fn *report, void *context);
 enum database_kind database_kind(const struct database_reader *reader);
+size_t database_reader_memory(const struct database_reader *reader); /* what it holds now */

@@ -49,9 +49,9 @@ static inline bool is_letter(uint8_t byte) {
     return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
 }
 
-/* Whether `bytes` spell `word`, in any letter case. */
-static inline bool spells(struct cursor bytes, const char *word) {
-    if (bytes.left != strlen(word))
+/* Whether `bytes` spell the first `size` bytes of `word`, in any letter case. */
+static inline bool spells_part(struct cursor bytes, const char *word, size_t size) {
+    if (bytes.left != size)
         return false;
     for (size_t i = 0; i < bytes.left; i++) {
         uint8_t difference = bytes.at[i] ^ (uint8_t)word[i];
@@ -59,6 +59,10 @@ static inline bool spells(struct cursor bytes, const char *word) {
             return false;
     }
     return true;
+}
+
+static inline bool spells(struct cursor bytes, const char *word) {
+    return spells_part(bytes, word, strlen(word));
 }
 
 /* False unless `digits` are 1 to 18 decimal digits and nothing else. */
