@@ -1,0 +1,50 @@
+/* Command lines and scripts, read as a shell would read them. Nothing is expanded or run, and any
+ * text parses: an unclosed quote or bracket ends with the text. Results live in the arena. */
+#pragma once
+#include "parsers/base/arena.h"
+
+enum { SHELL_MAX_DEPTH = 16 };
+
+enum shell_dialect { SHELL_POSIX, SHELL_POWERSHELL, SHELL_CMD };
+
+struct shell_word {
+    const char *text;  /* without quotes and escapes; variables and substitutions as written */
+    size_t start, end; /* where it was written */
+    bool quoted;       /* in whole or in part */
+    bool substitutes;  /* holds commands, which the script lists too */
+};
+
+struct shell_words {
+    struct shell_word *items;
+    size_t count;
+};
+
+struct shell_command {
+    struct shell_words words;  /* leading assignments too, but no keyword such as `then` */
+    struct shell_words reads;  /* files after < */
+    struct shell_words writes; /* files after >, which it empties */
+    const char *input;         /* a here-document or here-string, or NULL */
+    const struct shell_command *piped_from;
+    unsigned depth; /* in subshells and substitutions */
+};
+
+struct shell_script {
+    struct shell_command **commands; /* in the order that they would run */
+    size_t count;
+    /* What is no command: comments, here-documents, and all that is nested too deeply. */
+    struct shell_words prose;
+};
+
+/* A process's arguments, quoted for a POSIX shell or for CommandLineToArgvW, from byte `start` on.
+ * No shell has seen them, so `;` and `|` are ordinary. Appends to `words`, up to `max_count`. */
+void shell_split(const char *line, size_t start, bool windows, size_t max_count,
+                 struct arena *arena, struct shell_words *words);
+struct shell_script shell_parse(const char *text, enum shell_dialect dialect, struct arena *arena);
+
+/* The length of NAME in NAME=VALUE, or 0. */
+size_t shell_assignment(const char *word);
+/* Some tools put quotes around an argument and escape none inside: sh -c "grep "a b" c". Gives
+ * what is between the outer quotes if `text` looks like that, else NULL. */
+const char *shell_unwrap_careless(const char *text, struct arena *arena);
+/* The script of PowerShell's -EncodedCommand, with `?` for what is not ASCII; NULL if it is bad. */
+const char *shell_decode_powershell(const char *base64, struct arena *arena);

@@ -1,0 +1,217 @@
+/* The rules as loaded; docs/rules.md describes each field. Private to this folder. */
+#pragma once
+#include "sensor/config/schema.h"
+#include "sensor/rules/hosts.h"
+#include "sensor/rules/paths.h"
+#include "sensor/rules/patterns.h"
+#include "sensor/rules/rules.h"
+
+/* Every kind of rule starts with this. */
+struct rule {
+    const char *id;
+    const struct node *node;
+    struct text_list match, no_match;
+    bool enabled;
+};
+
+struct provider_rule {
+    struct rule rule;
+    struct text_list names[NAME_MODELS + 1]; /* by kind */
+    struct text_list mixed;
+    bool shared;
+};
+
+struct ports {
+    uint16_t *items; /* none means any */
+    size_t count;
+};
+
+struct destination_rule {
+    struct rule rule;
+    const char *class;
+    struct target_list hosts;
+    struct ports ports;
+};
+
+struct inference_rule {
+    struct rule rule;
+    struct text_list paths;
+    struct ports ports;
+};
+
+/* An agent, or a program with a role. */
+struct program_rule {
+    struct rule rule;
+    bool agent, editor;
+    enum process_role role;
+    struct text_list names, paths, packages, images, containers;
+    struct text_list shared_names, under;
+    struct patterns arguments;
+    struct text_list not_paths;
+    struct patterns not_arguments;
+    struct text_list helpers, not_helpers;
+    struct text_list providers, back_ends;
+    struct patterns bypass;
+};
+
+/* How a program's options take values. */
+struct option_syntax {
+    struct text_list valued, switches;
+    bool single_dash, slashes;
+};
+
+enum naming { NAMING_WORDS, NAMING_NEVER, NAMING_HOSTS, NAMING_PARTS };
+
+struct tool_rule {
+    struct rule rule;
+    struct text_list names;
+    bool distinct; /* the names are not other names for the id */
+    struct option_syntax syntax;
+    struct text_list folder, text;
+    enum naming naming;
+};
+
+enum launcher_kind { LAUNCHER_WRAPPER, LAUNCHER_INTERPRETER, LAUNCHER_PACKAGE };
+enum place { PLACE_HERE, PLACE_CONTAINER, PLACE_REMOTE };
+
+struct launcher_rule {
+    struct rule rule;
+    struct patterns run;
+    enum launcher_kind kind;
+    enum place place;
+    enum shell_dialect shell;
+    struct option_syntax syntax;
+    struct text_list script, encoded, file, code, module, package, after, stop;
+    unsigned skip;
+    bool joins;
+};
+
+enum file_use { USE_SIGNAL, USE_DISPOSABLE, USE_TEMPORARY };
+
+struct file_rule {
+    struct rule rule;
+    enum file_use use;
+    enum signal signal;
+    const char *what;
+    struct text_list paths, except, readers, suffixes;
+    bool commands_only;
+};
+
+enum target { TARGET_ANY, TARGET_OUTSIDE, TARGET_SECRET, TARGET_MOUNT, TARGET_SQL, TARGET_MYSQL };
+enum operands {
+    OPERANDS_ALL,
+    OPERANDS_NONE,
+    OPERANDS_LAST,
+    OPERANDS_BUT_FIRST,
+    OPERANDS_BUT_LAST,
+    OPERANDS_FOLDER
+};
+
+struct command_rule {
+    struct rule rule;
+    enum signal signal; /* SIGNAL_NONE for an excuse */
+    const char *what;
+    struct patterns run, unless;
+    enum target target;
+    enum operands operands;
+    struct text_list from;
+    bool data; /* test data excuses it */
+};
+
+enum excuse { EXCUSE_ALL, EXCUSE_TEST_DATA, EXCUSE_VALIDATION };
+
+struct excuse_rule {
+    struct rule rule;
+    enum excuse covers;
+    struct patterns arguments;
+};
+
+struct secret_rule {
+    struct rule rule;
+    struct patterns run;
+    struct text_list options, phrases, except, shown;
+    bool operands;
+    const char *regex;
+    void *compiled;
+};
+
+struct signal_rule {
+    struct rule rule;
+    const char *attack;
+};
+
+enum rule_kind {
+    RULE_PROVIDER,
+    RULE_DESTINATION,
+    RULE_INFERENCE,
+    RULE_AGENT,
+    RULE_PROGRAM,
+    RULE_TOOL,
+    RULE_LAUNCHER,
+    RULE_FILE,
+    RULE_COMMAND,
+    RULE_EXCUSE,
+    RULE_SECRET,
+    RULE_SIGNAL,
+    RULE_KIND_COUNT
+};
+
+struct rule_list {
+    struct rule **items;
+    size_t count;
+};
+
+/* Rules by the name of a program, which may be a pattern. */
+struct name_set {
+    struct index exact;
+    struct filed *loose; /* of struct loose_name */
+};
+
+struct rules {
+    struct host_set provider_names, destination_names;
+    struct name_set program_names, tool_names, packages;
+    struct path_set program_paths, file_paths;
+    /* Of struct pattern, by program; "*" holds those for any. */
+    struct index launchers, commands, secrets;
+    struct index agents; /* by id */
+    struct rule_list lists[RULE_KIND_COUNT];
+    struct node thresholds;
+    const struct config *config;
+    char version[17];
+    struct arena arena;
+};
+
+#define RULES_EACH(type, name, rules, kind)                                                        \
+    for (const type *name, *const *name##_at = (const type *const *)(rules)->lists[kind].items;    \
+         name##_at &&                                                                              \
+         name##_at <                                                                               \
+             (const type *const *)(rules)->lists[kind].items + (rules)->lists[kind].count &&       \
+         (name = *name##_at, true);                                                                \
+         name##_at++)
+
+/* How each kind is written in a file, in kinds.c. */
+struct rule_syntax {
+    const char *key;
+    struct section section;
+};
+extern const struct rule_syntax rule_syntaxes[RULE_KIND_COUNT];
+
+/* Each builds its part's indexes once the rules are read. */
+void network_rules_index(struct rules *rules);
+void program_rules_index(struct rules *rules);
+void file_rules_index(struct rules *rules);
+void secret_rule_free(const struct secret_rule *rule);
+MUST_USE bool secret_rule_compile(struct secret_rule *rule, struct error *error);
+
+const struct destination_rule *destination_find(const struct rules *rules, const char *name,
+                                                struct endpoint server);
+bool inference_fits(const struct inference_rule *rule, struct cursor path, uint16_t port);
+/* The first rule with that use and signal that a path in normal form fits, or NULL. */
+const struct file_rule *file_rule_find(const struct rules *rules, const char *path,
+                                       enum file_use use, enum signal signal);
+bool file_rule_fits(const struct file_rule *rule, const char *path);
+/* The length of `path` without the temporary suffix that `rule` describes. */
+size_t file_without_suffix(const struct file_rule *rule, const char *path);
+
+bool list_has(struct text_list list, const char *text);      /* exactly */
+bool list_has_glob(struct text_list list, const char *text); /* accepts NULL */
