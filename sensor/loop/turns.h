@@ -1,10 +1,16 @@
 /* Splits one encrypted connection into requests and replies, from sizes and times alone. Lives in
- * a flow on a packet thread. A zeroed meter is ready. */
+ * a flow on a packet thread. A zeroed meter is ready.
+ *
+ * HTTP/2 and QUIC carry several exchanges at once. Where a request starts while the reply before
+ * it may still be coming, that turn's `reply_end` is exactly the next one's `request_start`. */
 #pragma once
 #include "sensor/flows/observation.h"
 
 struct turn_meter {
-    struct turn current;
+    struct turn current; /* open while it has request bytes */
+    nanos request_end;
+    uint32_t last_size; /* of the request's latest packet */
+    bool mid_request;   /* its latest two packets were full, so more is on the way */
 };
 
 /* Takes one packet's new payload bytes, repeats left out. True when that ended a turn. */

@@ -1,0 +1,129 @@
+/* A run is a longest increasing subsequence of request sizes, so it passes over side requests and
+ * other sub-agents. Random sizes have such runs too, but they need as many runs to cover them as
+ * the longest has turns, while an agent's requests need one for each context. */
+#include "sensor/loop/window.h"
+
+/* The longest run that ends at a turn. */
+struct link {
+    uint8_t length, previous;
+};
+
+struct pace {
+    size_t first, turns, quick_pauses, long_turns;
+    bool waited_for_tool;
+};
+
+void window_note_overlap(struct window *window, const struct turn *turn) {
+    for (size_t i = 0; i < window->count; i++)
+        if (window->turns[i].busy_until == turn->request_start)
+            window->turns[i].busy_until = turn->reply_end;
+}
+
+size_t window_add(struct window *window, const struct turn *turn,
+                  const struct loop_thresholds *thresholds) {
+    struct window_turn *turns = window->turns;
+    if (window->count &&
+        turn->request_start - turns[window->count - 1].busy_until > thresholds->max_pause)
+        window->count = 0;
+    if (window->count == WINDOW_TURNS)
+        memmove(turns, turns + 1, --window->count * sizeof *turns);
+    size_t place = window->count++;
+    for (; place && turns[place - 1].start > turn->request_start; place--)
+        turns[place] = turns[place - 1];
+    turns[place] = (struct window_turn){.start = turn->request_start,
+                                        .end = turn->reply_end,
+                                        .busy_until = turn->reply_end,
+                                        .size = (uint32_t)MIN(turn->request_bytes, UINT32_MAX)};
+    return place;
+}
+
+static bool grows(const struct window_turn *earlier, const struct window_turn *later,
+                  const struct loop_thresholds *thresholds) {
+    return later->size >= earlier->size + thresholds->min_growth;
+}
+
+static bool follows(const struct window_turn *earlier, const struct window_turn *later,
+                    const struct loop_thresholds *thresholds) {
+    return grows(earlier, later, thresholds) &&
+           later->size - earlier->size <= thresholds->max_growth && later->start >= earlier->end &&
+           later->start - earlier->busy_until <= thresholds->max_pause;
+}
+
+static void link_turns(const struct window *window, const struct loop_thresholds *thresholds,
+                       struct link *links) {
+    for (size_t later = 0; later < window->count; later++) {
+        links[later] = (struct link){.length = 1};
+        for (size_t i = 0; i < later; i++)
+            if (links[i].length + 1 >= links[later].length &&
+                follows(&window->turns[i], &window->turns[later], thresholds))
+                links[later] = (struct link){(uint8_t)(links[i].length + 1), (uint8_t)i};
+    }
+}
+
+/* The longest series that never grows. Each of its turns belongs to a different run. */
+static size_t count_runs(const struct window *window, size_t from,
+                         const struct loop_thresholds *thresholds) {
+    size_t lengths[WINDOW_TURNS], longest = 1;
+    for (size_t later = from; later < window->count; later++) {
+        lengths[later] = 1;
+        for (size_t i = from; i < later; i++)
+            if (!grows(&window->turns[i], &window->turns[later], thresholds))
+                lengths[later] = MAX(lengths[later], lengths[i] + 1);
+        longest = MAX(longest, lengths[later]);
+    }
+    return longest;
+}
+
+static struct pace measure_pace(const struct window *window, const struct link *links, size_t last,
+                                const struct loop_thresholds *thresholds) {
+    struct pace pace = {.turns = links[last].length};
+    for (pace.first = last;; pace.first = links[pace.first].previous) {
+        const struct window_turn *turn = &window->turns[pace.first];
+        pace.long_turns += turn->busy_until - turn->start >= thresholds->min_turn_time;
+        if (links[pace.first].length == 1)
+            return pace;
+        nanos pause = MAX(0, turn->start - window->turns[links[pace.first].previous].busy_until);
+        pace.quick_pauses += pause <= thresholds->quick_pause;
+        pace.waited_for_tool |= pause >= thresholds->tool_pause;
+    }
+}
+
+static bool has_machine_pace(const struct pace *pace, const struct loop_thresholds *thresholds) {
+    return (double)pace->quick_pauses >= thresholds->quick_share * (double)(pace->turns - 1) &&
+           2 * pace->long_turns >= pace->turns;
+}
+
+static bool outruns_rivals(size_t turns, double least, size_t runs,
+                           const struct loop_thresholds *thresholds) {
+    return (double)(turns + 1) > least + thresholds->turns_per_rival * (double)(runs - 1);
+}
+
+static bool reveals_loop(const struct window *window, const struct pace *pace, size_t last,
+                         const struct loop_thresholds *thresholds) {
+    return pace->waited_for_tool && (double)pace->quick_pauses >= thresholds->min_quick_pauses &&
+           window->turns[last].size - window->turns[pace->first].size >=
+               thresholds->min_total_growth &&
+           outruns_rivals(pace->turns, thresholds->min_turns, count_runs(window, 0, thresholds),
+                          thresholds);
+}
+
+static bool resumes_loop(const struct window *window, const struct pace *pace,
+                         const struct loop_thresholds *thresholds) {
+    return outruns_rivals(pace->turns, thresholds->turns_to_resume,
+                          count_runs(window, pace->first, thresholds), thresholds);
+}
+
+bool window_find_run(const struct window *window, size_t from, bool resuming,
+                     const struct loop_thresholds *thresholds, struct run *out) {
+    struct link links[WINDOW_TURNS];
+    link_turns(window, thresholds, links);
+    for (size_t last = window->count; last-- > from;) {
+        struct pace pace = measure_pace(window, links, last, thresholds);
+        *out = (struct run){pace.first, last};
+        if (has_machine_pace(&pace, thresholds) &&
+            (resuming ? resumes_loop(window, &pace, thresholds)
+                      : reveals_loop(window, &pace, last, thresholds)))
+            return true;
+    }
+    return false;
+}
