@@ -1,0 +1,26 @@
+# What makes an encrypted exchange an agent's loop; see docs/agent-loop.md.
+# Sizes are bytes on the wire and times are seconds.
+version: 1
+thresholds:
+  # Smaller requests are side requests. An agent's prompt and tool list alone are larger.
+  min_request: 6000
+  # One turn adds at least a tool call and its result; a keystroke adds less.
+  min_growth: 200
+  max_growth: 150000
+  # A run of growing requests needs this many turns, and this much growth from first to last.
+  min_turns: 6
+  min_total_growth: 3000
+  # A batch has growing runs by chance, so each other run in the window asks for more turns.
+  turns_per_rival: 1.5
+  # The run that carries on a loop already found, as after compaction, may be shorter.
+  turns_to_resume: 3
+  # At least this many of the run's pauses, and this share of them, are too quick for a person.
+  quick_pause: 10
+  min_quick_pauses: 4
+  quick_share: 0.55
+  # At least one pause is long enough for a tool to have run. A batch does not wait.
+  tool_pause: 0.3
+  # At least half of the turns last long enough for a model to have written something.
+  min_turn_time: 0.3
+  # A longer silence ends a run and a loop.
+  max_pause: 900
