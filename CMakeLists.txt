@@ -30,7 +30,8 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(PARSER_LIBS REQUIRED IMPORTED_TARGET ldns libnghttp2 libcrypto)
 pkg_check_modules(SENSOR_LIBS REQUIRED IMPORTED_TARGET
-                  libpcap hiredis yaml-0.1 jansson libpcre2-8 libcurl libssl zlib libzstd)
+                  libpcap hiredis yaml-0.1 jansson libpcre2-8 libcurl libssl zlib libzstd
+                  libmicrohttpd)
 pkg_check_modules(HIREDIS_SSL QUIET IMPORTED_TARGET hiredis_ssl)
 
 file(GLOB_RECURSE PARSER_SOURCES CONFIGURE_DEPENDS parsers/*.c)

@@ -34,6 +34,8 @@ enum link_state {
     LINK_REPLACED, /* its name now belongs to a new interface, which this capture cannot see */
 };
 
+/* Whether the expression, which may be NULL, is a BPF filter at all. Needs no privilege. */
+MUST_USE bool capture_filter_check(const char *filter, struct error *error);
 /* Needs CAP_NET_RAW and starts no thread, so privileges can be dropped before capture_start(). */
 struct capture *capture_open(const struct capture_setup *setup, struct error *error);
 MUST_USE bool capture_start(struct capture *capture, struct error *error);

@@ -3,6 +3,8 @@
 #include <limits.h>
 #include <pcap/pcap.h>
 
+#include "sensor/capture/live.h"
+
 enum { SNAP_LENGTH = 262144, LINKTYPE_RAW_IP = 101 };
 
 struct delivery {
@@ -34,6 +36,21 @@ static bool set_filter(struct ring *ring, const char *filter, struct error *erro
     pcap_freecode(&code);
     return set || error_set(error, "cannot use the filter \"%s\" on %s: %s", filter,
                             ring->interface, pcap_geterr(ring->pcap));
+}
+
+bool capture_filter_check(const char *filter, struct error *error) {
+    pcap_t *model = filter ? pcap_open_dead(DLT_EN10MB, SNAP_LENGTH) : NULL;
+    if (!model)
+        return true;
+    struct bpf_program code = {0};
+    /* Some words mean something only on a real interface, so only the syntax is judged here. */
+    bool sound = pcap_compile(model, &code, filter, 0, PCAP_NETMASK_UNKNOWN) == 0 ||
+                 !strstr(pcap_geterr(model), "syntax error") ||
+                 error_set(error, "the filter \"%s\" is not valid: %s; see 'man pcap-filter'",
+                           filter, pcap_geterr(model));
+    pcap_freecode(&code);
+    pcap_close(model);
+    return sound;
 }
 
 bool ring_open(struct ring *ring, const char *interface, const char *filter, uint64_t size,

@@ -1,0 +1,61 @@
+#include "sensor/cli/live_command.h"
+
+void live_command_set(struct cli *cli, const char *key, const char *value) {
+    if (value)
+        ARENA_PUSH(&cli->arena, cli->sets.items, cli->sets.count,
+                   arena_printf(&cli->arena, "%s=%s", key, value));
+}
+
+bool live_command_load(struct cli *cli, const struct live_options *options, struct error *error) {
+    live_command_set(cli, "listen.feeds", options->listen);
+    live_command_set(cli, "listen.metrics", options->metrics);
+    live_command_set(cli, "capture.user", options->user);
+    live_command_set(cli, "state_dir", options->state_dir);
+    return cli_load(cli, error);
+}
+
+struct live *live_command_open(const struct cli *cli, enum live_role role, struct text_list feeds,
+                               int *status) {
+    struct live_setup setup = {.role = role,
+                               .config = cli->config,
+                               .rules = cli->rules,
+                               .config_path = cli->config_path,
+                               .feeds = feeds,
+                               .threads = cli->threads,
+                               .format = cli->format,
+                               .format_given = cli->format_given};
+    struct error error;
+    bool bad_settings;
+    struct live *live = live_open(&setup, &bad_settings, &error);
+    if (!live)
+        *status = cli_fail(bad_settings ? EXIT_USAGE : EXIT_FAILED, "%s", error.text);
+    return live;
+}
+
+static void reload(struct cli *cli, struct live *live) {
+    struct cli next = *cli;
+    struct error error;
+    if (!cli_load(&next, &error)) {
+        live_note_failed_reload(live, &error);
+        return;
+    }
+    bool applied = live_reload(live, next.config, next.rules, &error);
+    const struct cli *unused = applied ? cli : &next;
+    rules_free(unused->rules);
+    config_free(unused->config);
+    if (applied)
+        *cli = next;
+    else
+        live_note_failed_reload(live, &error);
+}
+
+int live_command_run(struct cli *cli, enum live_role role, struct text_list feeds) {
+    int status = EXIT_DONE;
+    struct live *live = live_command_open(cli, role, feeds, &status);
+    if (!live)
+        return status;
+    while (live_run(live) == LIVE_RELOAD)
+        reload(cli, live);
+    struct error error;
+    return live_close(live, &error) ? EXIT_DONE : cli_fail(EXIT_FAILED, "%s", error.text);
+}

@@ -1,0 +1,80 @@
+/* The parts of a live process, for the files of this folder that put them to work. */
+#pragma once
+#include "sensor/capture/live.h"
+#include "sensor/engine/engine.h"
+#include "sensor/live/feed_server.h"
+#include "sensor/live/follower.h"
+#include "sensor/live/health.h"
+#include "sensor/live/live.h"
+#include "sensor/live/state.h"
+#include "sensor/live/status_server.h"
+#include "sensor/sinks/sinks.h"
+
+/* What the last check of one interface saw. */
+struct interface_vitals {
+    uint64_t packets, drops;
+    nanos heard_at; /* by the steady clock */
+};
+
+struct live {
+    struct live_setup setup;
+    const char *sensor;
+    nanos started;
+    int signals; /* or -1 */
+    struct arena arena;
+
+    struct state state; /* not open for a LIVE_ONCE that has nothing to keep */
+    struct tokens tokens;
+    struct status_server status;
+    struct feed_server *feed_server; /* or NULL */
+    struct capture *capture;         /* or NULL */
+    struct follower *follower;
+    struct store *store;
+    bool shared; /* the store is Redis */
+    struct engine *engine;
+    struct sinks *sinks;
+    bool wants_summary; /* some sink takes sessions or the inventory */
+    bool only_prints;   /* stdout is the only sink */
+
+    nanos now; /* the engine's time */
+    bool store_down;
+    bool undelivered; /* the sinks could not make the last messages safe */
+    uint64_t alerts, alerts_in_batch;
+    nanos settled_at, checkpointed_at, checked_at, store_down_at; /* by the steady clock */
+    nanos checkpoint_cost;
+    struct error failure; /* why it has to end */
+    struct error checkpoint_problem, reload_problem;
+
+    struct health health;
+    struct interface_vitals *interfaces;
+    uint64_t thread_drops, state_losses;
+    struct table sink_losses; /* a count by name */
+};
+
+/* settings.c: what follows from the config, at the start and at each reload. */
+MUST_USE bool live_apply_sinks(struct live *live, const struct config *config, struct error *error);
+void live_apply_feeds(struct live *live);
+struct interest live_interest(const struct live *live);
+
+/* settle.c */
+void live_observe(void *live, const struct observation *observation);
+void live_event(void *live, const struct event *event);
+/* Stores what has been read and hands the resulting alerts to the sinks. True when all of it is
+ * safe. With `last`, the engine waits for nothing. */
+bool live_settle(struct live *live, nanos now, bool last);
+/* Saves the feeds' positions and answers HTTP senders. Call it right after a safe live_settle(). */
+void live_checkpoint(struct live *live);
+void live_send_health(struct live *live);
+
+/* vitals.c: raises and clears health conditions, and publishes /metrics and /healthz. */
+void live_check_vitals(struct live *live);
+uint64_t live_packets_dropped(const struct live *live);
+
+/* metrics.c */
+void live_write_metrics(const struct live *live, struct buffer *out);
+
+/* summary.c: the sessions, the inventory and the coverage record, for sinks that take them. */
+void live_send_summary(struct live *live);
+
+/* open.c */
+void live_free(struct live *live);

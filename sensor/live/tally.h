@@ -1,0 +1,24 @@
+/* What one live feed has yielded, over all the readers that it has had. */
+#pragma once
+#include "sensor/feeds/reader.h"
+
+struct feed_tally {
+    struct feed_counts counts;
+    json_t *description; /* of the last reader that had records */
+};
+
+struct feed_stats {
+    const char *source;
+    struct feed_counts counts;
+    nanos heard_at;      /* by the steady clock: the last bytes, else the start */
+    uint64_t behind;     /* bytes that wait in its files */
+    const char *problem; /* why it cannot be read, or NULL */
+};
+
+void feed_counts_add(struct feed_counts *sum, struct feed_counts more);
+/* Adds the reader's figures and frees it. Accepts NULL. */
+void feed_tally_retire(struct feed_tally *tally, struct feed_reader *reader);
+/* An item of `inputs` in the coverage record. */
+json_t *feed_tally_describe(const struct feed_tally *tally, const char *source,
+                            const char *problem);
+void feed_tally_free(struct feed_tally *tally);
