@@ -62,7 +62,7 @@ add_executable(agenttap ${CLI_SOURCES} commands.c)
 target_compile_options(agenttap PRIVATE ${SOURCE_WARNINGS})
 target_link_libraries(agenttap PRIVATE agenttap_sensor)
 target_link_options(agenttap PRIVATE -Wl,--as-needed)
-install(TARGETS agenttap)
+include(cmake/package.cmake)
 
 if(AGENTTAP_TESTS)
   enable_testing()
