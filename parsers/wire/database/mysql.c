@@ -67,10 +67,13 @@ static enum parse_status recognise(struct cursor bytes) {
     if (number || size <= BYTES_RECOGNISED ||
         (command != COMMAND_QUERY && command != COMMAND_PREPARE))
         return PARSE_OTHER;
-    enum parse_status attributes = prefix_expect(&bytes, "\0\1", 2);
-    if (attributes == PARSE_NEED_MORE)
-        return attributes;
-    return expect_text(bytes, attributes == PARSE_OK ? BYTES_RECOGNISED - 2 : BYTES_RECOGNISED);
+    if (bytes.left < BYTES_RECOGNISED)
+        return PARSE_NEED_MORE;
+    /* See attributes_size(). Up to 8 attributes have one byte of null flags, and then a 1. */
+    if (bytes.at[1] == 1 && bytes.at[0] > 0)
+        return bytes.at[0] <= 8 && bytes.at[3] == 1 ? PARSE_OK : PARSE_OTHER;
+    cursor_take(&bytes, bytes.at[1] == 1 ? 2 : 0);
+    return expect_text(bytes, MIN(bytes.left, BYTES_RECOGNISED));
 }
 
 /* The size of a value of this type in the binary protocol, or 0 if it starts with its length. */

@@ -28,9 +28,10 @@ static const struct command {
     {"ft.dropindex", NULL, "FT.DROPINDEX"},
 };
 
-/* Inline commands that may open a connection, and that other text protocols lack. */
-static const char *const inline_openers[] = {"flushall", "flushdb", "shutdown", "ping",
-                                             "auth",     "select",  "info",     "dbsize"};
+/* Inline commands that may open a connection, and that HTTP and mail lack. */
+static const char *const inline_openers[] = {
+    "flushall", "flushdb", "shutdown", "ping", "auth", "select", "info",   "dbsize", "set",
+    "hset",     "del",     "unlink",   "keys", "eval", "multi",  "config", "swapdb"};
 
 static struct cursor take_word(struct cursor *line) {
     while (line->left && line->at[0] <= ' ')
@@ -39,6 +40,21 @@ static struct cursor take_word(struct cursor *line) {
     while (size < line->left && line->at[size] > ' ')
         size++;
     return cursor_take(line, size);
+}
+
+/* The same, but what is between quotes is one word. */
+static struct cursor take_inline_argument(struct cursor *line) {
+    struct cursor rest = *line, word = take_word(line);
+    if (!word.left || (word.at[0] != '"' && word.at[0] != '\''))
+        return word;
+    cursor_take(&rest, (size_t)(word.at - rest.at) + 1);
+    size_t size = 0;
+    while (size < rest.left && rest.at[size] != word.at[0])
+        size += rest.at[size] == '\\' ? 2 : 1;
+    struct cursor quoted = prefix_take(&rest, size);
+    prefix_take(&rest, 1);
+    *line = rest;
+    return quoted.left ? quoted : word;
 }
 
 /* A type byte, a count and a line break. A count of -1, which means null, reads as `absent`. */
@@ -157,7 +173,7 @@ static enum parse_status read_inline(struct database_reader *reader, struct curs
     if (!prefix_take_line(stream, &line))
         return PARSE_NEED_MORE;
     begin_command(state, 0);
-    for (struct cursor word; (word = take_word(&line)).left;)
+    for (struct cursor word; (word = take_inline_argument(&line)).left;)
         add_argument(state, word);
     state->arguments = state->arguments_read;
     if (state->arguments)
