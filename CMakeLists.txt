@@ -28,7 +28,7 @@ set(SOURCE_WARNINGS -Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${AGENTTAP_WERR
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(PARSER_LIBS REQUIRED IMPORTED_TARGET ldns libnghttp2 libcrypto)
+pkg_check_modules(PARSER_LIBS REQUIRED IMPORTED_TARGET ldns libnghttp2 libcrypto expat)
 pkg_check_modules(SENSOR_LIBS REQUIRED IMPORTED_TARGET
                   libpcap hiredis yaml-0.1 jansson libpcre2-8 libcurl libssl zlib libzstd
                   libmicrohttpd)

@@ -39,6 +39,9 @@ struct event_process {
     const char *command_line;
     /* Where the tool may have shuffled the words: their order if it did. For matching only. */
     const char *unshuffled_line;
+    /* The tool joined the words with spaces, so one argument may now look like several, and quotes
+     * or semicolons in `command_line` are plain text. */
+    bool unquoted;
     const char *cwd;
     const char *user;       /* a name, else the uid in decimal */
     const char *login_user; /* who logged in, where that survives sudo (auid) */
@@ -49,7 +52,7 @@ struct event_container {
     const char *name, *image;
     const char *pod, *namespace_name;
     bool privileged;
-    struct ip address; /* means something only on its host */
+    struct ip address;         /* means something only on its host */
     const char *const *mounts; /* source paths on the host */
     size_t mount_count;
 };
@@ -71,7 +74,7 @@ struct event_net {
     size_t answer_count;
     bool listed; /* a socket from a listing: it was opened at some earlier time */
     /* Network logs only. */
-    const char *protocol; /* as `decode` prints it */
+    const char *protocol; /* as `decode` prints it; NULL where the log does not say */
     const char *ja4;
     const char *method, *path; /* of a cleartext request, without the query */
     nanos lease_length;
@@ -98,3 +101,6 @@ struct event {
     struct event_net net;
     struct event_package package;
 };
+
+/* `event` is valid only during the call. */
+typedef void event_fn(void *context, const struct event *event);

@@ -1,27 +1,21 @@
 /* One feed's bytes in, events out: encodings, framing, recognising the format, and the counts. */
 #pragma once
-#include "parsers/feeds/event.h"
+#include "parsers/feeds/stream.h"
 #include "sensor/base/record.h"
 
 struct feed_reader;
-/* `event` is valid only during the call. */
-typedef void event_fn(void *context, const struct event *event);
 
 struct feed_source {
     const char *source; /* for citations */
     const char *host;   /* for records that name none, or NULL */
     const char *format; /* NULL to recognise it */
     bool numbered;      /* false where there is no file, so no line to cite */
+    bool maybe_no_feed; /* warn about no record until one has been recognised */
 };
 
 struct feed_counts {
     uint64_t records, used, irrelevant, unreadable;
     nanos first, last;
-};
-
-/* A place between records where reading can start again. */
-struct feed_position {
-    uint64_t offset, line;
 };
 
 /* Copies `source`. Warns about the first few unreadable records, by line and cause. */
@@ -41,3 +35,8 @@ void feed_reader_resume(struct feed_reader *reader, struct cursor head,
                         struct feed_position position);
 struct feed_counts feed_reader_counts(const struct feed_reader *reader);
 json_t *feed_reader_describe(const struct feed_reader *reader); /* an item of `inputs` */
+/* NULL once a record has been recognised. Until then, why the bytes so far are no feed. */
+const char *feed_reader_doubt(const struct feed_reader *reader);
+/* Whether so much has gone by unrecognised that the rest is not worth reading. */
+bool feed_reader_hopeless(const struct feed_reader *reader);
+bool feed_reader_binary(const struct feed_reader *reader); /* whether that held NUL bytes */

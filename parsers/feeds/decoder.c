@@ -1,0 +1,196 @@
+#include "parsers/feeds/decoder.h"
+
+#include "parsers/base/timestamp.h"
+#include "parsers/feeds/fields.h"
+
+enum { SHOWN_TIME_SIZE = 40 };
+
+void decoder_begin(struct decoder *decoder, const char *format, struct feed_position start) {
+    decoder->outcome =
+        (struct outcome){.kind = OUTCOME_IRRELEVANT, .line = start.line + 1, .format = format};
+    decoder->time_fault = decoder->time_text = NULL;
+    decoder->timeless = false;
+}
+
+void decoder_finish(struct decoder *decoder) {
+    if (decoder->outcome.kind == OUTCOME_IRRELEVANT && !decoder->outcome.reason)
+        decoder->outcome.reason = "an empty listing";
+    decoder->setup.report(decoder->setup.context, &decoder->outcome);
+}
+
+void decoder_report(struct decoder *decoder, const char *format, struct feed_position start,
+                    enum outcome_kind kind, const char *reason) {
+    decoder_begin(decoder, format, start);
+    decoder->outcome.kind = kind;
+    decoder->outcome.reason = reason;
+    decoder_finish(decoder);
+}
+
+void decoder_skip(struct decoder *decoder, const char *reason) {
+    if (decoder->outcome.kind == OUTCOME_IRRELEVANT && !decoder->outcome.reason)
+        decoder->outcome.reason = reason;
+}
+
+void decoder_refuse(struct decoder *decoder, const char *reason) {
+    if (decoder->outcome.kind == OUTCOME_UNREADABLE)
+        return;
+    decoder->outcome.kind = OUTCOME_UNREADABLE;
+    decoder->outcome.reason = reason;
+    if (reason == decoder->time_fault)
+        decoder->outcome.detail = decoder->time_text;
+}
+
+nanos decoder_time(struct decoder *decoder, const struct value *value) {
+    static const char *const faults[] = {
+        [TIME_NOT_A_TIME] = "the time is neither a date nor an epoch number",
+        [TIME_AMBIGUOUS] = "the date is ambiguous (day or month first, a two-digit year or a "
+                           "spreadsheet's day number); write it as YYYY-MM-DD",
+        [TIME_OUT_OF_RANGE] = "the time is not between 1970 and 2100",
+    };
+    const char *text = value_text(value);
+    nanos time = 0;
+    enum time_status status = text ? time_parse(text, strlen(text), &time) : TIME_OK;
+    decoder->time_fault = faults[status];
+    /* What is no time at all may be a secret that slipped into the wrong column. */
+    decoder->time_text = status == TIME_AMBIGUOUS || status == TIME_OUT_OF_RANGE
+                             ? arena_text(&decoder->arena, text, strnlen(text, SHOWN_TIME_SIZE))
+                             : NULL;
+    return status == TIME_OK ? time : 0;
+}
+
+static bool exceeds(const char *text, size_t limit) {
+    return text && strnlen(text, limit + 1) > limit;
+}
+
+static bool any_exceeds(const char *const *texts, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (exceeds(texts[i], FEED_MAX_TEXT))
+            return true;
+    return false;
+}
+
+static bool has_long_text(const struct event_process *process) {
+    const char *texts[] = {process->name, process->path, process->cwd, process->user,
+                           process->login_user};
+    return any_exceeds(texts, COUNT(texts));
+}
+
+static const char *broken_limit(const struct event *event) {
+    const struct event_container *container = &event->container;
+    const char *texts[] = {container->name,           container->image,    container->pod,
+                           container->namespace_name, event->file.path,    event->file.old_path,
+                           event->net.name,           event->net.ja4,      event->net.method,
+                           event->net.path,           event->package.name, event->package.version,
+                           event->package.vendor};
+    if (exceeds(event->process.command_line, FEED_MAX_COMMAND_LINE))
+        return COMMAND_TOO_LONG;
+    if (exceeds(event->host.name, FEED_MAX_HOST_NAME) ||
+        exceeds(event->host.id, FEED_MAX_HOST_NAME))
+        return "the host's name or id is longer than the limit of 255 bytes";
+    if (has_long_text(&event->process) || any_exceeds(texts, COUNT(texts)) ||
+        any_exceeds(container->mounts, container->mount_count))
+        return "a name or path is longer than the limit of 64 KiB";
+    return NULL;
+}
+
+static const char *missing_subject(const struct event *event) {
+    const struct event_process *process = &event->process;
+    switch (event->kind) {
+    case EVENT_DEVICE:
+        return NULL;
+    case EVENT_PACKAGE:
+        return event->package.name ? NULL : "the record names no package";
+    case EVENT_CONTAINER:
+        return event->container.id ? NULL : "the record has no container id";
+    case EVENT_PROCESS_RUNNING:
+    case EVENT_PROCESS_START:
+    case EVENT_PROCESS_EXIT:
+        return process->pid || process->name || process->command_line
+                   ? NULL
+                   : "the record names no process";
+    case EVENT_FILE:
+        return event->file.path ? NULL : "the record names no file";
+    case EVENT_DNS:
+    case EVENT_NET_LOOKUP:
+        return event->net.name ? NULL : "the record has no query name";
+    case EVENT_SOCKET:
+    case EVENT_NET_CONNECTION:
+        return ip_is_known(event->net.server.ip) || event->net.name
+                   ? NULL
+                   : "the remote address is missing or is no IP address";
+    case EVENT_NET_LEASE:
+        return event->net.name ? NULL : "the lease names no host";
+    }
+    return NULL;
+}
+
+static const char *fault_of(const struct decoder *decoder, const struct event *event) {
+    const char *missing = missing_subject(event);
+    if (missing)
+        return missing;
+    if (!event->time && decoder->time_fault)
+        return decoder->time_fault;
+    if (!event->time && !decoder->timeless)
+        return "the record has no time";
+    if (event->kind >= EVENT_NET_LEASE && !ip_is_known(event->net.client.ip))
+        return "the client's address is missing or is no IP address";
+    if (event->kind < EVENT_NET_LEASE && !event->host.name && !event->host.id)
+        return "the record names no host; give the feed as HOST=PATH";
+    return broken_limit(event);
+}
+
+static void name_process(struct event_process *process) {
+    if (!process->name && process->path && *path_base(process->path))
+        process->name = path_base(process->path);
+}
+
+/* An ancestor that breaks a limit is refused in its own record, and must not hide its children. */
+static void complete_ancestors(struct event *event) {
+    struct event_process *ancestors = (struct event_process *)event->ancestors;
+    for (size_t i = 0; i < event->ancestor_count; i++) {
+        struct event_process *child = i ? &ancestors[i - 1] : &event->process;
+        if (has_long_text(&ancestors[i]))
+            ancestors[i] = (struct event_process){.pid = ancestors[i].pid};
+        if (exceeds(ancestors[i].command_line, FEED_MAX_COMMAND_LINE))
+            ancestors[i].command_line = NULL;
+        if (!ancestors[i].pid)
+            ancestors[i].pid = child->parent_pid;
+        if (!child->parent_pid)
+            child->parent_pid = ancestors[i].pid;
+        name_process(&ancestors[i]);
+    }
+}
+
+void decoder_emit(struct decoder *decoder, struct event *event) {
+    event->tool = decoder->outcome.format;
+    event->source = decoder->setup.source;
+    event->record = decoder->outcome.line;
+    event->windows = event->windows || looks_like_windows(event);
+    if (event->kind >= EVENT_NET_LEASE)
+        event->host = (struct event_host){0};
+    else if (!event->host.name)
+        event->host.name = decoder->setup.host;
+    if (event->kind == EVENT_PROCESS_START && !event->process.start)
+        event->process.start = event->time;
+    name_process(&event->process);
+    complete_ancestors(event);
+    const char *fault = fault_of(decoder, event);
+    if (fault) {
+        decoder_refuse(decoder, fault);
+        return;
+    }
+    if (decoder->outcome.kind == OUTCOME_IRRELEVANT) {
+        decoder->outcome.kind = OUTCOME_USED;
+        decoder->outcome.reason = NULL;
+    }
+    decoder->setup.emit(decoder->setup.context, event);
+}
+
+void decoder_emit_lookup(struct decoder *decoder, struct event *event, const char *query) {
+    event->net.name = field_name(&decoder->arena, query);
+    event->net.protocol = event->kind == EVENT_NET_LOOKUP ? "dns" : NULL;
+    if (query && !event->net.name)
+        decoder_skip(decoder, "a lookup of an address or of the root");
+    else
+        decoder_emit(decoder, event);
+}

@@ -1,0 +1,44 @@
+/* What a format's parser works with: memory for one record, and the three ways to end it. */
+#pragma once
+#include "parsers/base/text.h"
+#include "parsers/feeds/limits.h"
+#include "parsers/feeds/stream.h"
+#include "parsers/feeds/syntax/value.h"
+
+enum { REMEMBERED_REQUESTS = 64 };
+
+struct decoder {
+    struct feed_setup setup;
+    struct arena arena; /* emptied after each piece of input */
+    const struct feed_format *likely;
+
+    /* Of the current record. */
+    struct outcome outcome;
+    const char *time_fault, *time_text;
+    bool timeless; /* set by a format whose listings have no time */
+
+    /* For logs that put a DHCP client's name and its lease in separate records. */
+    struct dhcp_request {
+        int64_t id;
+        char name[FEED_MAX_HOST_NAME + 1];
+    } requests[REMEMBERED_REQUESTS];
+    size_t request_count;
+};
+
+/* Between these two, a record gives events or a reason. `format` may be NULL. */
+void decoder_begin(struct decoder *decoder, const char *format, struct feed_position start);
+void decoder_finish(struct decoder *decoder);
+/* Both at once, for a record that gives only a reason. */
+void decoder_report(struct decoder *decoder, const char *format, struct feed_position start,
+                    enum outcome_kind kind, const char *reason);
+
+/* Fills in what follows from the rest (source, host, process names, `windows`) and hands the event
+ * on, unless it lacks something that its kind needs or breaks a limit. */
+void decoder_emit(struct decoder *decoder, struct event *event);
+/* The same for a lookup of `query`, as the tool wrote it. */
+void decoder_emit_lookup(struct decoder *decoder, struct event *event, const char *query);
+void decoder_skip(struct decoder *decoder, const char *reason);   /* sound, but of no use here */
+void decoder_refuse(struct decoder *decoder, const char *reason); /* damaged */
+
+/* The record's own time. Where it gives 0, decoder_emit() refuses the event and says why. */
+nanos decoder_time(struct decoder *decoder, const struct value *value);

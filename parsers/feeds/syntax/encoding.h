@@ -1,0 +1,47 @@
+/* The encodings that feeds are saved in, turned into UTF-8. */
+#pragma once
+#include "parsers/base/buffer.h"
+
+enum { ENCODING_MARK_SIZE = 4 };
+
+struct encoding {
+    uint8_t width; /* of a code unit: 1, 2 or 4 bytes */
+    bool big_endian;
+    uint8_t unit_size; /* how much of `unit` has come */
+    uint32_t unit, high_surrogate;
+};
+
+/* By the byte-order mark or, for UTF-16 without one, the zero bytes. Takes the mark off `head`. */
+struct encoding encoding_detect(struct cursor *head);
+/* For widths over 1. Appends what `from` holds, and stops after a line break. */
+void encoding_take_line(struct encoding *encoding, struct cursor *from, struct buffer *out);
+/* Appends text that is UTF-8 if it is valid as such, and Windows-1252 otherwise. */
+void buffer_add_legacy_text(struct buffer *out, const char *text, size_t size);
+
+/* Writes up to four bytes and returns how many. What is no character becomes U+FFFD. */
+size_t utf8_encode(uint32_t code, char *out);
+
+static inline bool is_high_surrogate(uint32_t code) {
+    return code >= 0xd800 && code < 0xdc00;
+}
+
+static inline bool is_low_surrogate(uint32_t code) {
+    return code >= 0xdc00 && code < 0xe000;
+}
+
+static inline uint32_t join_surrogates(uint32_t high, uint32_t low) {
+    return 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff));
+}
+
+static inline int hex_digit(char byte) { /* -1 if it is none */
+    if (byte >= '0' && byte <= '9')
+        return byte - '0';
+    int lower = byte | 0x20;
+    return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
+}
+
+/* The byte that two hex digits spell, or -1. Reads no further than a NUL. */
+static inline int hex_byte(const char *text) {
+    int high = hex_digit(text[0]), low = high < 0 ? -1 : hex_digit(text[1]);
+    return low < 0 ? -1 : high << 4 | low;
+}

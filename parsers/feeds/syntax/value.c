@@ -1,0 +1,99 @@
+#include "parsers/feeds/syntax/value.h"
+
+#include <strings.h>
+
+#include "parsers/base/text.h"
+
+enum { MAX_DIGITS = 18 };
+
+struct value *value_add(struct arena *arena, struct value *object, const char *key,
+                        const char *text) {
+    struct value member = {.key = key,
+                           .key_size = (uint32_t)strlen(key),
+                           .text = text,
+                           .type = text ? VALUE_TEXT : VALUE_OBJECT,
+                           .next = object->first};
+    object->first = arena_copy(arena, &member, sizeof member);
+    return object->first;
+}
+
+static const struct value *find(const struct value *object, const char *path, size_t size) {
+    if (!value_is_object(object))
+        return NULL;
+    for (const struct value *member = object->first; member; member = member->next) {
+        size_t used = member->key_size;
+        if (member->key[0] != path[0] || used > size || (used < size && path[used] != '.') ||
+            memcmp(member->key, path, used) != 0 || member->type == VALUE_NULL)
+            continue;
+        const struct value *found =
+            used == size ? member : find(member, path + used + 1, size - used - 1);
+        if (found)
+            return found;
+    }
+    return NULL;
+}
+
+const struct value *value_at(const struct value *object, const char *path) {
+    return object ? find(object, path, strlen(path)) : NULL;
+}
+
+const struct value *value_first_of(const struct value *object, const char *const *paths) {
+    for (; object && *paths; paths++) {
+        const struct value *found = value_at(object, *paths);
+        if (found && (found->type != VALUE_TEXT || found->text[0]))
+            return found;
+    }
+    return NULL;
+}
+
+static bool is_punctuation(char byte) {
+    return byte == '_' || byte == ' ' || byte == '-' || byte == '.';
+}
+
+bool key_resembles(const char *key, const char *name) {
+    for (;; key++, name++) {
+        while (is_punctuation(*key))
+            key++;
+        while (is_punctuation(*name))
+            name++;
+        if (ascii_lower(*key) != *name)
+            return false;
+        if (!*name)
+            return true;
+    }
+}
+
+const char *value_text(const struct value *value) {
+    value = value_items(value);
+    return value && value->type == VALUE_TEXT && value->text[0] ? value->text : NULL;
+}
+
+int64_t value_number(const struct value *value, int64_t absent) {
+    const char *text = value_text(value);
+    if (!text)
+        return absent;
+    bool negative = *text == '-';
+    const char *digits = text + negative, *at = digits;
+    int64_t number = 0;
+    for (; *at >= '0' && *at <= '9' && at - digits < MAX_DIGITS; at++)
+        number = number * 10 + (*at - '0');
+    if (at == digits)
+        return absent;
+    if (*at == '.' || *at == ',')
+        at += 1 + strspn(at + 1, "0");
+    if (*at)
+        return absent;
+    return negative ? -number : number;
+}
+
+bool value_true(const struct value *value) {
+    const char *text = value_text(value);
+    return text && (strcasecmp(text, "true") == 0 || strcmp(text, "1") == 0);
+}
+
+bool value_holds(const struct value *value, const char *text) {
+    VALUE_EACH(item, value)
+        if (item->type == VALUE_TEXT && strcmp(item->text, text) == 0)
+            return true;
+    return false;
+}
