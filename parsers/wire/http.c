@@ -243,3 +243,7 @@ enum parse_status http_skip_body(struct http_body *body, struct cursor *stream) 
             return PARSE_BAD;
     }
 }
+
+bool http_body_is_counted(const struct http_body *body) {
+    return body->stage == BODY_COUNTED;
+}

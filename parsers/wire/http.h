@@ -31,6 +31,7 @@ MUST_USE enum parse_status http_read_request(struct cursor *stream, struct http_
 /* Consumes a body's bytes, split anywhere. PARSE_OK: it is over, and `stream` is at the next
  * request. PARSE_NEED_MORE: all of `stream` was body. PARSE_BAD: the chunks make no sense. */
 MUST_USE enum parse_status http_skip_body(struct http_body *body, struct cursor *stream);
+bool http_body_is_counted(const struct http_body *body); /* so `left` is all that is left */
 /* The head of a reply, such as a proxy's to CONNECT. On PARSE_OK `stream` has advanced past it.
  * `status` is 0 until the first line shows it, and is set with PARSE_NEED_MORE too. */
 MUST_USE enum parse_status http_read_reply(struct cursor *stream, unsigned *status);

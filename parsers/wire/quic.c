@@ -308,3 +308,14 @@ struct cursor quic_saved(const struct quic_reader *reader) {
     size_t used = assembly->range_count ? assembly->ranges[assembly->range_count - 1].end : 0;
     return cursor_of(assembly, offsetof(struct assembly, bytes) + used);
 }
+
+bool quic_saved_name(struct cursor saved, struct tls_hello *out) {
+    struct cursor head = cursor_take(&saved, offsetof(struct assembly, bytes));
+    if (saved.left == 0)
+        return false;
+    struct range first;
+    memcpy(&first, head.at + offsetof(struct assembly, ranges), sizeof first);
+    return first.start == 0 &&
+           tls_read_handshake(prefix_take(&saved, first.end), out) != PARSE_OTHER &&
+           out->name.length;
+}

@@ -30,3 +30,5 @@ MUST_USE enum parse_status quic_read_hello(struct quic_reader *reader, struct cu
 /* The keys and the pieces so far, as opaque bytes that are valid until the next read: usually
  * about 2 KB, and less than TLS_HELLO_MAX plus 1 KB. A copy needs no alignment. */
 struct cursor quic_saved(const struct quic_reader *reader);
+/* Whether a copy of that holds the whole name. `out` borrows from `saved`. */
+bool quic_saved_name(struct cursor saved, struct tls_hello *out);

@@ -9,7 +9,6 @@ enum {
     ADDRESS_IPV4 = 1,
     ADDRESS_NAME = 3,
     ADDRESS_IPV6 = 4,
-    METHOD_PASSWORD = 2,
     METHOD_REFUSED = 0xff,
     METHODS_MOST = 16,
     PASSWORD_VERSION = 1,
@@ -63,7 +62,7 @@ static bool take_v4_request(struct cursor *from, struct socks_request *out) {
     return from->overrun || host_name_fold(name, &out->name);
 }
 
-/* The reserved byte, address and port that end both a request and a reply. */
+/* The reserved byte, address and port that end a request. */
 static bool take_v5_target(struct cursor *from, struct cursor *name, struct endpoint *target) {
     uint32_t type;
     if (!take_exactly(from, 0) || !take_between(from, ADDRESS_IPV4, ADDRESS_IPV6, &type))
@@ -121,32 +120,20 @@ enum parse_status socks_read_request(struct cursor *stream, struct socks_request
     return conclude(fits, rest, stream);
 }
 
-static bool take_v4_reply(struct cursor *from, bool *granted) {
-    uint32_t code;
-    if (!take_exactly(from, 0) || !take_between(from, V4_GRANTED, V4_LAST_CODE, &code))
-        return false;
-    cursor_take(from, 6);
-    *granted = code == V4_GRANTED;
-    return true;
-}
-
-static bool take_v5_reply(struct cursor *from, bool *granted) {
-    uint32_t method = cursor_uint(from, 2) & 0xff, code;
-    if (method == METHOD_REFUSED || (method == METHOD_PASSWORD && (cursor_uint(from, 2) & 0xff)))
-        return true;
-    struct cursor name;
-    struct endpoint bound;
-    if (!take_exactly(from, 5) || !take_between(from, 0, V5_LAST_CODE, &code))
-        return false;
-    *granted = code == 0;
-    return take_v5_target(from, &name, &bound);
-}
-
-enum parse_status socks_read_reply(struct cursor *stream, bool *granted) {
-    struct cursor rest = *stream;
-    bool said_yes = false;
-    bool fits = rest.left && rest.at[0] == 5 ? take_v5_reply(&rest, &said_yes)
-                                             : take_v4_reply(&rest, &said_yes);
-    *granted = said_yes && fits && !rest.overrun;
-    return conclude(fits, rest, stream);
+enum parse_status socks_read_reply(struct cursor bytes, bool *granted) {
+    /* Version 5's two-byte answers to the greeting and the password may come in the same segment. */
+    while (bytes.left >= 2 && (bytes.at[0] == 5 || bytes.at[0] == PASSWORD_VERSION) &&
+           (bytes.left == 2 || bytes.at[2])) {
+        *granted = false;
+        if (bytes.at[0] == 5 ? bytes.at[1] == METHOD_REFUSED : bytes.at[1] != 0)
+            return PARSE_OK;
+        cursor_take(&bytes, 2);
+    }
+    uint32_t version = cursor_uint(&bytes, 1), code = cursor_uint(&bytes, 1);
+    *granted = code == (version == 0 ? V4_GRANTED : 0);
+    if (bytes.overrun)
+        return PARSE_NEED_MORE;
+    bool fits = version == 0 ? code >= V4_GRANTED && code <= V4_LAST_CODE
+                             : version == 5 && code <= V5_LAST_CODE;
+    return fits ? PARSE_OK : PARSE_OTHER;
 }

@@ -1,6 +1,4 @@
-/* SOCKS 4, 4a and 5 (RFC 1928, 1929). Each reader takes its side's bytes from the start of the
- * connection; call again with a longer prefix after PARSE_NEED_MORE. On PARSE_OK `stream` has
- * advanced to the tunnel's first byte. */
+/* SOCKS 4, 4a and 5 (RFC 1928, 1929). */
 #pragma once
 #include "parsers/wire/host_name.h"
 
@@ -11,6 +9,8 @@ struct socks_request {
     struct endpoint target; /* the address is unknown where it gave a name */
 };
 
-/* Passes over the greeting and any user name and password. */
+/* Takes the client's bytes from the start of the connection; call again with a longer prefix after
+ * PARSE_NEED_MORE. On PARSE_OK `stream` has advanced to the tunnel's first byte. */
 MUST_USE enum parse_status socks_read_request(struct cursor *stream, struct socks_request *out);
-MUST_USE enum parse_status socks_read_reply(struct cursor *stream, bool *granted);
+/* Takes a segment that the proxy sent after the request. PARSE_NEED_MORE: try its next one. */
+MUST_USE enum parse_status socks_read_reply(struct cursor bytes, bool *granted);

@@ -32,8 +32,10 @@ struct flow_stats {
     uint64_t packets, bytes;
     nanos first, last; /* leaving out absurd times */
     uint64_t clients;  /* distinct addresses that opened a flow, estimated when there are many */
-    uint64_t flows, names;
-    uint64_t not_ip, unknown_link, malformed, tunnelled, fragments, absurd_times;
+    uint64_t flows, names; /* a DNS question over UDP counts as a flow */
+    uint64_t tcp_flows;    /* those with data, among which the three kinds of odd flow are counted */
+    uint64_t not_ip, unknown_link, malformed, tunnelled, fragments, unfinished_datagrams,
+        absurd_times;
     uint64_t duplicates, one_way_flows, vlan_mismatches, no_syn_flows, reordered, bad_checksums,
         zero_ip_length, truncated;
     uint64_t gaps, names_lost, names_hidden;
@@ -44,7 +46,7 @@ struct flows;
 /* `observation` is valid only during the call. */
 typedef void observe_fn(void *context, const struct observation *observation);
 
-/* Stays under `memory` bytes; when full, evicts and counts. NULL if it cannot allocate. */
+/* Stays under `memory` bytes and 1 MiB of its own; when full, evicts and counts. NULL if it cannot allocate. */
 struct flows *flows_new(const struct interest *interest, size_t memory, observe_fn *observe,
                         void *context);
 void flows_free(struct flows *flows); /* accepts NULL */
@@ -54,6 +56,7 @@ void flows_advance(struct flows *flows, nanos now); /* runs the timers on an idl
 void flows_finish(struct flows *flows);             /* reports what is still open */
 /* Sums the figures of flows that are at rest, or the caller's own. */
 struct flow_stats flows_stats(struct flows *const *each, size_t count);
+void flow_stats_add(struct flow_stats *sum, const struct flow_stats *part);
 json_t *flow_stats_json(const struct flow_stats *stats); /* `packets` in docs/records.md */
 /* The same for both directions of the innermost address pair. Any thread. */
 uint32_t packet_shard(const struct packet *packet);

@@ -27,28 +27,37 @@ static const char *place_text(char **room, const char *text) {
     return place(room, text, text_size(text));
 }
 
-struct observation *observation_copy(const struct observation *from) {
-    size_t aliases_size = from->alias_count * sizeof(char *);
-    size_t answers_size = from->answer_count * sizeof(struct ip);
-    size_t size = sizeof *from + aliases_size + answers_size + text_size(from->name) +
-                  text_size(from->ja4) + text_size(from->alpn) + text_size(from->verb) +
-                  text_size(from->object);
-    for (size_t i = 0; i < from->alias_count; i++)
-        size += text_size(from->aliases[i]);
-    struct observation *copy = malloc(size);
-    if (!copy)
-        return NULL;
-    *copy = *from;
+size_t observation_size(const struct observation *observation) {
+    size_t aliases_size = observation->alias_count * sizeof(char *);
+    size_t answers_size = observation->answer_count * sizeof(struct ip);
+    size_t size = sizeof *observation + aliases_size + answers_size + text_size(observation->name) +
+                  text_size(observation->ja4) + text_size(observation->alpn) + text_size(observation->verb) +
+                  text_size(observation->object);
+    for (size_t i = 0; i < observation->alias_count; i++)
+        size += text_size(observation->aliases[i]);
+    return size;
+}
+
+struct observation *observation_place(const struct observation *observation, void *memory) {
+    size_t aliases_size = observation->alias_count * sizeof(char *);
+    size_t answers_size = observation->answer_count * sizeof(struct ip);
+    struct observation *copy = memory;
+    *copy = *observation;
     char *room = (char *)(copy + 1);
-    const char **aliases = place(&room, from->aliases, aliases_size); /* first, for alignment */
-    for (size_t i = 0; aliases && i < from->alias_count; i++)
-        aliases[i] = place_text(&room, from->aliases[i]);
+    const char **aliases = place(&room, observation->aliases, aliases_size); /* first, for alignment */
+    for (size_t i = 0; aliases && i < observation->alias_count; i++)
+        aliases[i] = place_text(&room, observation->aliases[i]);
     copy->aliases = aliases;
-    copy->answers = place(&room, from->answers, answers_size);
-    copy->name = place_text(&room, from->name);
-    copy->ja4 = place_text(&room, from->ja4);
-    copy->alpn = place_text(&room, from->alpn);
-    copy->verb = place_text(&room, from->verb);
-    copy->object = place_text(&room, from->object);
+    copy->answers = place(&room, observation->answers, answers_size);
+    copy->name = place_text(&room, observation->name);
+    copy->ja4 = place_text(&room, observation->ja4);
+    copy->alpn = place_text(&room, observation->alpn);
+    copy->verb = place_text(&room, observation->verb);
+    copy->object = place_text(&room, observation->object);
     return copy;
+}
+
+struct observation *observation_copy(const struct observation *observation) {
+    void *memory = malloc(observation_size(observation));
+    return memory ? observation_place(observation, memory) : NULL;
 }

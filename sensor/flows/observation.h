@@ -3,7 +3,7 @@
 #include "parsers/base/ip.h"
 
 enum observation_kind {
-    OBSERVED_PRESENCE,   /* `client.ip` sends traffic; at most once an hour for an address pair */
+    OBSERVED_PRESENCE,   /* `client.ip` sends traffic; once in each hour on each thread */
     OBSERVED_LEASE,      /* DHCP gave `client.ip` to the host `name`, which may be NULL */
     OBSERVED_LOOKUP,     /* a DNS question */
     OBSERVED_ANSWER,     /* a DNS response; `name` is its question */
@@ -51,6 +51,7 @@ struct observation {
     const char *source; /* the path as given, or the interface */
     uint64_t record;    /* from 1; 0 on an interface */
     nanos seen_at;      /* when this became known; observations come in this order */
+    uint64_t order;     /* counts the packets up to the one that made it known; 0 for a timer */
 
     uint8_t transport;
     struct endpoint client, server;
@@ -72,6 +73,9 @@ struct observation {
 };
 
 const char *protocol_name(enum protocol protocol); /* NULL for PROTOCOL_NONE */
+size_t observation_size(const struct observation *observation); /* with its texts and lists */
+/* Copies it into observation_size() bytes of aligned `memory`. */
+struct observation *observation_place(const struct observation *observation, void *memory);
 /* One allocation that holds the texts and lists too, but not `source`. Release it with free().
  * NULL when out of memory. */
 struct observation *observation_copy(const struct observation *observation);

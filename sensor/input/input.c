@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
@@ -35,11 +36,23 @@ static size_t fail(struct input *input, const char *what, const char *cause) {
     return 0;
 }
 
+/* Thousands of small files may be in use at once, so each lets go of its descriptor early. */
+static void close_if_read(struct input *input) {
+    struct stat status;
+    if (fstat(input->fd, &status) == 0 && S_ISREG(status.st_mode) &&
+        (uint64_t)status.st_size == input->position) {
+        close(input->fd);
+        input->fd = -1;
+    }
+}
+
 static size_t read_stored(struct input *input, void *into, size_t size) {
     while (!input->ended) {
-        ssize_t got = read(input->fd, into, size);
+        ssize_t got = input->fd < 0 ? 0 : read(input->fd, into, size);
         if (got > 0) {
             input->position += (size_t)got;
+            if ((size_t)got < size)
+                close_if_read(input);
             return (size_t)got;
         }
         if (got == 0)
@@ -196,7 +209,8 @@ void input_close(struct input *input) {
     if (input->gzip)
         inflateEnd(input->gzip);
     ZSTD_freeDStream(input->zstd);
-    close(input->fd);
+    if (input->fd >= 0)
+        close(input->fd);
     free(input->gzip);
     free(input->stored);
     free(input);

@@ -1,0 +1,73 @@
+/* Flows by their addresses, each with one timer. Flows never move. */
+#pragma once
+#include "parsers/packet/packet.h"
+#include "sensor/flows/flow.h"
+
+#define NEVER_DUE UINT32_MAX
+
+struct flow_slot {
+    uint32_t hash, place; /* `place` counts from 1; 0 in an empty slot */
+};
+
+struct flow_table {
+    struct flow *flows;
+    struct flow_slot *slots; /* linear probing, at most half full */
+    uint32_t mask, count, capacity;
+    uint32_t used; /* places that have ever held a flow */
+    uint32_t free_place, hand;
+    /* When each flow is due, with a lower bound for each block of them and for all. Setting a timer
+     * then touches no other flow, as a list or a heap would. */
+    uint32_t *due, *block_due, next_due;
+};
+
+MUST_USE bool flow_table_init(struct flow_table *table, size_t memory);
+void flow_table_free(struct flow_table *table);
+void flow_table_clear(struct flow_table *table);
+/* A zeroed flow with no timer. NULL when the table is full. */
+struct flow *flow_table_add(struct flow_table *table, uint32_t hash);
+void flow_table_remove(struct flow_table *table, struct flow *flow, uint32_t hash);
+struct flow *flow_table_next_victim(struct flow_table *table); /* each in turn; needs one flow */
+/* Makes the flow due at `second`, unless it is due sooner. */
+void flow_table_wake(struct flow_table *table, const struct flow *flow, uint32_t second);
+/* Clears the timer of each flow that is due by `second`, and calls `visit`, which may set it again
+ * or remove that flow. */
+void flow_table_visit_due(struct flow_table *table, uint32_t second,
+                          void (*visit)(void *context, struct flow *flow), void *context);
+
+static inline bool flow_sends(const struct flow *flow, enum side side,
+                              const struct segment *segment) {
+    return flow->ports[side] == segment->source_port &&
+           flow->ports[!side] == segment->destination_port &&
+           memcmp(&flow->ips[side], &segment->source, sizeof(struct ip)) == 0 &&
+           memcmp(&flow->ips[!side], &segment->destination, sizeof(struct ip)) == 0;
+}
+
+static inline struct flow *flow_table_find(const struct flow_table *table, uint32_t hash,
+                                           const struct segment *segment, enum side *sender) {
+    for (uint32_t at = hash;; at++) {
+        struct flow_slot slot = table->slots[at & table->mask];
+        if (!slot.place)
+            return NULL;
+        if (slot.hash != hash)
+            continue;
+        struct flow *flow = &table->flows[slot.place - 1];
+        *sender = flow->ports[CLIENT] != segment->source_port ||
+                  memcmp(&flow->ips[CLIENT], &segment->source, sizeof(struct ip)) != 0;
+        if (flow->transport == segment->transport && flow_sends(flow, *sender, segment))
+            return flow;
+    }
+}
+
+/* A lookup misses the cache twice, so a batch asks for the slot early and for the flow later. */
+static inline void flow_table_prefetch_slot(const struct flow_table *table, uint32_t hash) {
+    __builtin_prefetch(&table->slots[hash & table->mask]);
+}
+
+static inline void flow_table_prefetch_flow(const struct flow_table *table, uint32_t hash) {
+    struct flow_slot slot = table->slots[hash & table->mask];
+    for (uint32_t at = hash + 1; slot.place && slot.hash != hash; at++)
+        slot = table->slots[at & table->mask];
+    const struct flow *flow = &table->flows[slot.place ? slot.place - 1 : table->used];
+    __builtin_prefetch(flow);
+    __builtin_prefetch(flow->bytes);
+}
