@@ -19,7 +19,7 @@ enum merge_step merge_next(struct merge *merge, struct packet *out);
 /* Reads on after a pause. Where earlier packets are still in use, pass a `spare` buffer, which may
  * be empty: it is exchanged for the one that holds them. */
 void merge_resume(struct merge *merge, struct read_buffer *spare);
-void merge_note_unknown_link(struct merge *merge); /* of the last packet */
+void merge_note_unknown_link(struct merge *merge);  /* of the last packet */
 uint64_t merge_position(const struct merge *merge); /* the stored bytes read so far */
 uint64_t merge_absurd_times(const struct merge *merge);
 void merge_describe(const struct merge *merge, json_t *inputs);

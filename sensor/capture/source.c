@@ -5,7 +5,7 @@
 
 #include "parsers/base/memory.h"
 
-#define LONGEST_STEP HOUR         /* between packets, before the next one has to confirm it */
+#define LONGEST_STEP HOUR             /* between packets, before the next one has to confirm it */
 #define LONGEST_LAST_STEP (365 * DAY) /* before a file's last packet, which nothing confirms */
 
 void source_open(struct source *source, size_t read_size) {
@@ -60,8 +60,8 @@ static enum source_step resolve_doubt(struct source *source) {
         return step;
     source->in_doubt = false;
     source->has_following = step == SOURCE_PACKET;
-    nanos neighbour = source->previous || !source->has_following ? source->previous
-                                                                 : source->following.time;
+    nanos neighbour =
+        source->previous || !source->has_following ? source->previous : source->following.time;
     if (neighbour && is_absurd(source)) { /* with no neighbour, the intake counts it */
         source->head.time = neighbour;
         source->absurd_times++;

@@ -7,9 +7,9 @@ struct source {
     const struct input_file *named;
     struct capture_file *file; /* NULL unless open */
     struct capture_packet head;
-    uint64_t records;   /* the number of `head` */
-    nanos first, last;  /* of the times that were believed */
-    nanos previous;     /* the time of the packet before `head` */
+    uint64_t records;  /* the number of `head` */
+    nanos first, last; /* of the times that were believed */
+    nanos previous;    /* the time of the packet before `head` */
     uint64_t position, absurd_times, unknown_links;
     uint32_t unknown_link;
     enum capture_format format;
@@ -27,5 +27,5 @@ void source_open(struct source *source, size_t read_size); /* a failure makes it
 /* Makes the next packet the `head`. After SOURCE_EMPTY, refill and call again. */
 enum source_step source_advance(struct source *source);
 void source_refill(struct source *source, struct read_buffer *spare);
-void source_close(struct source *source); /* keeps its figures */
+void source_close(struct source *source);    /* keeps its figures */
 void source_conclude(struct source *source); /* at its end: sets `problem`, and warns of it */

@@ -136,5 +136,5 @@ static int run(const struct command *command, int argc, char **argv) {
     return status;
 }
 
-const struct command command_decode = {"decode", "[OPTION...] CAPTURE...",
-                                       "Print every name on the wire, as JSON Lines.", run};
+const struct command cmd_decode = {"decode", "[OPTION...] CAPTURE...",
+                                   "Print every name on the wire, as JSON Lines.", run};

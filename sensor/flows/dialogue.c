@@ -30,7 +30,8 @@ static size_t read_lookups(const struct reading *of, const struct stream_view *v
         take_lookup(of, &message, &view->mark);
     if (status != PARSE_NEED_MORE)
         return view->bytes.left;
-    if (view->last && !cursor_take(&rest, 2).overrun && dns_read_question(rest, &message) == PARSE_OK)
+    if (view->last && !cursor_take(&rest, 2).overrun &&
+        dns_read_question(rest, &message) == PARSE_OK)
         take_lookup(of, &message, &view->mark);
     return view->bytes.left - rest.left;
 }
@@ -78,7 +79,8 @@ static bool may_be_database(const struct flow *flow, enum side side) {
 
 static struct dialogue *dialogue_begin(struct flow *flow) {
     struct dialogue *dialogue = extra_get(flow) ? calloc(1, sizeof *dialogue) : NULL;
-    if (dialogue && flow->protocol != PROTOCOL_DNS && !(dialogue->database = database_reader_new())) {
+    if (dialogue && flow->protocol != PROTOCOL_DNS &&
+        !(dialogue->database = database_reader_new())) {
         free(dialogue);
         return NULL;
     }

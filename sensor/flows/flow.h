@@ -1,7 +1,7 @@
 /* What is kept of one connection. Times in 32 bits are seconds since the epoch. */
 #pragma once
-#include "sensor/flows/stream.h"
 #include "parsers/base/ip.h"
+#include "sensor/flows/stream.h"
 
 enum side { CLIENT, SERVER };
 
@@ -42,7 +42,7 @@ struct flow {
     uint8_t probes; /* the client's segments that started nothing, counted up to 255 */
     uint32_t flags;
     uint32_t last_heard;
-    uint32_t next[2];      /* TCP: the sequence number to come; UDP: a digest of the last datagram */
+    uint32_t next[2]; /* TCP: the sequence number to come; UDP: a digest of the last datagram */
     uint16_t signature[2]; /* TCP: a digest of the last header */
     uint16_t vlan;
 

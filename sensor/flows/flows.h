@@ -6,7 +6,7 @@
 /* What is worth an observation. Always reported:
  * - leases;
  * - lookups, answers and connections whose name or alias is a provider's that matters, a protected
- *   asset's or cloud metadata, and cleartext inference requests;
+ *   asset's or cloud metadata, cleartext inference requests, and connections to encrypted DNS;
  * - for an hour after such an answer, all answers from that resolver to that client;
  * - connections with no usable name, which DNS may yet name;
  * - all lookups, answers and connections from a sandbox's networks, and connections to protected
@@ -33,7 +33,7 @@ struct flow_stats {
     nanos first, last; /* leaving out absurd times */
     uint64_t clients;  /* distinct addresses that opened a flow, estimated when there are many */
     uint64_t flows, names; /* a DNS question over UDP counts as a flow */
-    uint64_t tcp_flows;    /* those with data, among which the three kinds of odd flow are counted */
+    uint64_t tcp_flows; /* those with data, among which the three kinds of odd flow are counted */
     uint64_t not_ip, unknown_link, malformed, tunnelled, fragments, unfinished_datagrams,
         absurd_times;
     uint64_t duplicates, one_way_flows, vlan_mismatches, no_syn_flows, reordered, bad_checksums,
@@ -46,7 +46,8 @@ struct flows;
 /* `observation` is valid only during the call. */
 typedef void observe_fn(void *context, const struct observation *observation);
 
-/* Stays under `memory` bytes and 1 MiB of its own; when full, evicts and counts. NULL if it cannot allocate. */
+/* Stays under `memory` bytes and 1 MiB of its own; when full, evicts and counts. NULL if it cannot
+ * allocate. */
 struct flows *flows_new(const struct interest *interest, size_t memory, observe_fn *observe,
                         void *context);
 void flows_free(struct flows *flows); /* accepts NULL */

@@ -2,10 +2,16 @@
 #include "parsers/base/text.h"
 #include "sensor/flows/state.h"
 
-static bool is_guarded(const struct interest *interest, const char *name, struct ip ip) {
-    return (interest->config->asset_count && config_asset(interest->config, name, ip)) ||
-           text_equal(rules_destination(interest->rules, name, (struct endpoint){ip, 0}),
-                      "cloud-metadata");
+static unsigned judge_destination(const struct interest *interest, const char *name,
+                                  struct endpoint server) {
+    if (interest->config->asset_count && config_asset(interest->config, name, server.ip))
+        return NAME_MATTERS;
+    const char *class = rules_destination(interest->rules, name, server);
+    if (!class)
+        return 0;
+    if (text_equal(class, "cloud-metadata"))
+        return NAME_MATTERS;
+    return text_equal(class, "encrypted-dns") ? NAME_HIDES_LOOKUPS : 0;
 }
 
 static unsigned judge_afresh(const struct interest *interest, const struct host_name *name) {
@@ -16,9 +22,9 @@ static unsigned judge_afresh(const struct interest *interest, const struct host_
     if (((last >= '0' && last <= '9') || memchr(name->text, ':', name->length)) &&
         !ip_parse(name->text, &ip))
         ip = (struct ip){{0}};
-    if (is_guarded(interest, name->text, ip))
-        return NAME_MATTERS;
-    return rules_is_cover_name(interest->rules, name->text, name->length) ? NAME_IS_COVER : 0;
+    bool cover = rules_is_cover_name(interest->rules, name->text, name->length);
+    return judge_destination(interest, name->text, (struct endpoint){ip, 0}) |
+           (cover ? NAME_IS_COVER : 0);
 }
 
 /* A few thousand names make up most of any network's traffic, so verdicts are kept by hash. */
@@ -37,5 +43,6 @@ bool client_is_watched(const struct flows *flows, const struct ip *client) {
 
 bool flow_is_watched(const struct flows *flows, const struct flow *flow) {
     return client_is_watched(flows, &flow->ips[CLIENT]) ||
-           is_guarded(&flows->interest, NULL, flow->ips[SERVER]);
+           judge_destination(&flows->interest, NULL,
+                             (struct endpoint){flow->ips[SERVER], flow->ports[SERVER]});
 }

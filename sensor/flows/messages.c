@@ -177,7 +177,8 @@ static enum parse_status read_opening(struct pass *pass) {
 }
 
 static enum parse_status read_wrapped_hello(struct pass *pass) {
-    const uint8_t *start = memchr(pass->rest.at, TLS_HANDSHAKE, MIN(pass->rest.left, WRAPPER_LONGEST));
+    const uint8_t *start =
+        memchr(pass->rest.at, TLS_HANDSHAKE, MIN(pass->rest.left, WRAPPER_LONGEST));
     for (size_t at = start ? (size_t)(start - pass->rest.at) : WRAPPER_LONGEST;
          at < MIN(pass->rest.left, WRAPPER_LONGEST); at++) {
         struct cursor hello = cursor_of(pass->rest.at + at, pass->rest.left - at);
@@ -207,7 +208,7 @@ static enum parse_status read_message(struct pass *pass) {
 /* Encrypted from its first byte on: DNS may still name it, and its turns still count. */
 static void note_other_bytes(struct flows *flows, struct flow *flow, struct cursor bytes) {
     flow->stage = STAGE_SEARCH;
-    flow->probes += flow->probes < UINT8_MAX;
+    flow->probes = (uint8_t)MIN(flow->probes + 1, UINT8_MAX);
     if (!tls_is_record(bytes) || flow->protocol != PROTOCOL_NONE)
         return;
     flow->protocol = PROTOCOL_TLS;

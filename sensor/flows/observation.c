@@ -31,8 +31,8 @@ size_t observation_size(const struct observation *observation) {
     size_t aliases_size = observation->alias_count * sizeof(char *);
     size_t answers_size = observation->answer_count * sizeof(struct ip);
     size_t size = sizeof *observation + aliases_size + answers_size + text_size(observation->name) +
-                  text_size(observation->ja4) + text_size(observation->alpn) + text_size(observation->verb) +
-                  text_size(observation->object);
+                  text_size(observation->ja4) + text_size(observation->alpn) +
+                  text_size(observation->verb) + text_size(observation->object);
     for (size_t i = 0; i < observation->alias_count; i++)
         size += text_size(observation->aliases[i]);
     return size;
@@ -44,7 +44,8 @@ struct observation *observation_place(const struct observation *observation, voi
     struct observation *copy = memory;
     *copy = *observation;
     char *room = (char *)(copy + 1);
-    const char **aliases = place(&room, observation->aliases, aliases_size); /* first, for alignment */
+    const char **aliases =
+        place(&room, observation->aliases, aliases_size); /* first, for alignment */
     for (size_t i = 0; aliases && i < observation->alias_count; i++)
         aliases[i] = place_text(&room, observation->aliases[i]);
     copy->aliases = aliases;

@@ -72,7 +72,7 @@ struct observation {
     enum statement_result result;
 };
 
-const char *protocol_name(enum protocol protocol); /* NULL for PROTOCOL_NONE */
+const char *protocol_name(enum protocol protocol);              /* NULL for PROTOCOL_NONE */
 size_t observation_size(const struct observation *observation); /* with its texts and lists */
 /* Copies it into observation_size() bytes of aligned `memory`. */
 struct observation *observation_place(const struct observation *observation, void *memory);

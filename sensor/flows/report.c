@@ -38,7 +38,8 @@ static void report_naming(struct flows *flows, struct flow *flow, const struct n
         return;
     flow->last_name = digest;
     flow->flags |= FLOW_REPORTED;
-    struct observation observation = observation_of(flows, OBSERVED_CONNECTION, flow, &naming->mark);
+    struct observation observation =
+        observation_of(flows, OBSERVED_CONNECTION, flow, &naming->mark);
     char ja4[JA4_SIZE], alpn[TLS_ALPN_SIZE];
     observation.name = name;
     observation.flags |= naming->inference ? FLOW_INFERENCE : 0;
@@ -79,7 +80,8 @@ static bool name_was_missed(const struct flow *flow) {
 
 void report_unnamed(struct flows *flows, struct flow *flow) {
     /* Stray acknowledgments and resets are no connection. */
-    if ((flow->flags & (FLOW_NAMED | FLOW_REPORTED)) || !(flow->flags & (FLOW_OPENED | FLOW_HAS_DATA)))
+    if ((flow->flags & (FLOW_NAMED | FLOW_REPORTED)) ||
+        !(flow->flags & (FLOW_OPENED | FLOW_HAS_DATA)))
         return;
     bool missed = name_was_missed(flow);
     bool joined_late = !(flow->flags & FLOW_OPENED) &&

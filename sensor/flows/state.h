@@ -78,7 +78,8 @@ void flows_run_timers(struct flows *flows, nanos now);
 
 /* extra.c */
 struct extra *extra_get(struct flow *flow); /* NULL if it cannot allocate */
-/* Follows any change to a flow's extra: counts it, sets its timer, and frees it when it is empty. */
+/* Follows any change to a flow's extra: counts it, sets its timer, and frees it when it is empty.
+ */
 void extra_settle(struct flows *flows, struct flow *flow);
 void extra_read_overdue(struct flows *flows, struct flow *flow);
 void extra_give_up(struct flows *flows, struct flow *flow); /* reads what it can; keeps the meter */
@@ -112,7 +113,14 @@ void dialogue_take(struct flows *flows, struct flow *flow, enum side side,
 void dialogue_free(struct dialogue *dialogue); /* accepts NULL */
 
 /* interest.c */
-enum verdict { NAME_MATTERS = 1, NAME_OF_PROVIDER = 2, NAME_IS_COVER = 4, VERDICT_BITS = 7 };
+enum verdict {
+    NAME_MATTERS = 1, /* and so do lookups of it */
+    NAME_OF_PROVIDER = 2,
+    NAME_IS_COVER = 4,
+    NAME_HIDES_LOOKUPS = 8,
+    VERDICT_BITS = 15,
+};
+
 unsigned judge_name(struct flows *flows, const struct host_name *name);
 bool client_is_watched(const struct flows *flows, const struct ip *client);
 bool flow_is_watched(const struct flows *flows, const struct flow *flow);

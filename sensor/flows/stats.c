@@ -10,19 +10,19 @@ static const struct counter {
     const char *name;
     size_t offset;
 } counters[] = {
-    COUNTER(packets),         COUNTER(bytes),
-    COUNTER(clients),         COUNTER(flows),
-    COUNTER(tcp_flows),       COUNTER(names),
-    COUNTER(not_ip),          COUNTER(unknown_link),
-    COUNTER(malformed),       COUNTER(tunnelled),
-    COUNTER(fragments),       COUNTER(unfinished_datagrams),
-    COUNTER(absurd_times),    COUNTER(duplicates),
-    COUNTER(one_way_flows),   COUNTER(vlan_mismatches),
-    COUNTER(no_syn_flows),    COUNTER(reordered),
-    COUNTER(bad_checksums),   COUNTER(zero_ip_length),
-    COUNTER(truncated),       COUNTER(gaps),
-    COUNTER(names_lost),      COUNTER(names_hidden),
-    COUNTER(flows_evicted),   COUNTER(buffers_evicted),
+    COUNTER(packets),       COUNTER(bytes),
+    COUNTER(clients),       COUNTER(flows),
+    COUNTER(tcp_flows),     COUNTER(names),
+    COUNTER(not_ip),        COUNTER(unknown_link),
+    COUNTER(malformed),     COUNTER(tunnelled),
+    COUNTER(fragments),     COUNTER(unfinished_datagrams),
+    COUNTER(absurd_times),  COUNTER(duplicates),
+    COUNTER(one_way_flows), COUNTER(vlan_mismatches),
+    COUNTER(no_syn_flows),  COUNTER(reordered),
+    COUNTER(bad_checksums), COUNTER(zero_ip_length),
+    COUNTER(truncated),     COUNTER(gaps),
+    COUNTER(names_lost),    COUNTER(names_hidden),
+    COUNTER(flows_evicted), COUNTER(buffers_evicted),
 };
 
 static uint64_t count_of(const struct flow_stats *stats, const struct counter *counter) {

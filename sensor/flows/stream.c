@@ -62,7 +62,8 @@ bool stream_park(struct stream *stream, const struct chunk *chunk) {
 static bool hold(struct stream *stream, uint32_t offset, struct cursor bytes) {
     size_t size = offset + bytes.left;
     if (size > stream->capacity) {
-        size_t capacity = MAX(MAX(size, SMALLEST_BUFFER), MIN(2 * stream->capacity, STREAM_HELD_MAX));
+        size_t capacity =
+            MAX(MAX(size, SMALLEST_BUFFER), MIN(2 * stream->capacity, STREAM_HELD_MAX));
         uint8_t *grown = realloc(stream->bytes, capacity);
         if (!grown)
             return false;
@@ -125,7 +126,8 @@ static void deliver(struct stream *stream, const struct chunk *chunk, struct str
 }
 
 static void deliver_pieces(struct stream *stream, struct stream_reader reader) {
-    while (stream->pieces && sequence_ahead(stream->pieces->chunk.sequence, expected(stream)) <= 0) {
+    while (stream->pieces &&
+           sequence_ahead(stream->pieces->chunk.sequence, expected(stream)) <= 0) {
         struct piece *piece = take_piece(stream, &stream->pieces);
         deliver(stream, &piece->chunk, reader);
         free(piece);
@@ -133,7 +135,8 @@ static void deliver_pieces(struct stream *stream, struct stream_reader reader) {
 }
 
 static void show_held(struct stream *stream, bool last, struct stream_reader reader) {
-    struct stream_view view = {cursor_of(stream->bytes, stream->held), .last = last, .overdue = true};
+    struct stream_view view = {cursor_of(stream->bytes, stream->held), .last = last,
+                               .overdue = true};
     if (stream->held)
         show(stream, view, reader);
 }

@@ -75,7 +75,8 @@ static void follow_flags(struct flows *flows, struct flow *flow, enum side sende
     }
 }
 
-/* Without a SYN the client was a guess. `decode` also follows a hello from the side that listened. */
+/* Without a SYN the client was a guess. `decode` also follows a hello from the side that listened.
+ */
 static bool server_acts_as_client(const struct flows *flows, const struct flow *flow,
                                   struct cursor bytes) {
     return !(flow->flags & FLOW_NAMED) &&

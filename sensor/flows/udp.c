@@ -18,15 +18,15 @@ static enum side guess_sender(const struct segment *segment) {
 /* Many senders leave the IP id and the checksum constant, so the payload's ends count too. */
 static bool repeats_last(struct flows *flows, struct flow *flow, enum side sender,
                          const struct segment *segment) {
-    uint64_t header = (uint64_t)segment->ip_id << 48 | (uint64_t)segment->checksum << 32 |
-                      segment->length;
+    uint64_t header =
+        (uint64_t)segment->ip_id << 48 | (uint64_t)segment->checksum << 32 | segment->length;
     uint64_t ends[2] = {0};
     if (segment->captured >= sizeof *ends) {
         ends[0] = load64(segment->payload);
         ends[1] = load64(segment->payload + segment->captured - sizeof *ends);
     }
-    uint32_t digest = (uint32_t)fold_product(ends[0] ^ header ^ 0x9e3779b97f4a7c15,
-                                             ends[1] ^ 0xbf58476d1ce4e5b9);
+    uint32_t digest =
+        (uint32_t)fold_product(ends[0] ^ header ^ 0x9e3779b97f4a7c15, ends[1] ^ 0xbf58476d1ce4e5b9);
     bool repeated = flow->next[sender] == digest && flows->second - flow->last_heard <= 1 &&
                     segment->captured == segment->length;
     flow->next[sender] = digest;
@@ -62,7 +62,8 @@ static void take_lookup(struct flows *flows, const struct arrival *arrival,
 
 static void report_quic(struct flows *flows, struct flow *flow, const struct tls_hello *hello,
                         bool whole, const struct mark *mark) {
-    struct naming naming = {PROTOCOL_QUIC, &hello->name, hello, .whole_hello = whole, .mark = *mark};
+    struct naming naming = {PROTOCOL_QUIC, &hello->name, hello, .whole_hello = whole,
+                            .mark = *mark};
     report_name(flows, flow, &naming);
     flow->stage = STAGE_QUIC_HANDSHAKE;
 }
@@ -102,7 +103,8 @@ static enum side read_initial(struct flows *flows, struct flow *flow, enum side 
         flow_turn_around(flows, flow, &arrival->mark);
     flow->flags |= FLOW_OPENED | FLOW_NAME_LOST;
     flow->protocol = PROTOCOL_QUIC;
-    if (status == PARSE_NEED_MORE && (!hello.name.length || name_is_wanted(flows, flow, &hello.name)))
+    if (status == PARSE_NEED_MORE &&
+        (!hello.name.length || name_is_wanted(flows, flow, &hello.name)))
         save_state(flows, flow, &arrival->mark);
     else if (status == PARSE_OK || hello.name.length)
         report_quic(flows, flow, &hello, status == PARSE_OK, &arrival->mark);
