@@ -6,7 +6,13 @@
 #include <openssl/sha.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+bool is_stream(const char *path) {
+    struct stat status;
+    return strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+}
 
 /* Returns 0 or an errno. */
 static int digest_stream(int fd, uint8_t digest[SHA256_DIGEST_LENGTH]) {

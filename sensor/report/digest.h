@@ -1,8 +1,11 @@
+/* Reading inputs a second time, and SHA-256. */
 #pragma once
 #include "sensor/base/error.h"
 
 enum { DIGEST_HEX_SIZE = 65, DIGEST_BASE64_SIZE = 45 };
 
+/* Standard input or a pipe, which cannot be read again. */
+bool is_stream(const char *path);
 /* The SHA-256 of a file as stored, as sha256sum prints it. `folder` is as for openat(). */
 MUST_USE bool digest_file(int folder, const char *path, char out[DIGEST_HEX_SIZE],
                           struct error *error);
