@@ -1,0 +1,1 @@
+"""Simulated traffic to a model provider, for tests/bench/agent-loop."""
