@@ -58,7 +58,7 @@ static enum parse_status take_method(struct cursor *stream, struct cursor *metho
 /* RFC 9112 section 3.2. An absolute URI's credentials are dropped. */
 static void read_target(struct cursor target, struct http_request *out) {
     if (out->connect) {
-        host_name_from_authority(target, &out->name, &out->port);
+        host_name_from_authority(take_part(&target, ' '), &out->name, &out->port);
         return;
     }
     struct cursor rest = target, before;
