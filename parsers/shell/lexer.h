@@ -9,6 +9,7 @@ struct lexer {
     const char *text, *at;
     enum shell_dialect dialect;
     unsigned depth;
+    size_t scope;
     char closer;           /* what ends the innermost list of commands */
     struct buffer letters; /* of the words being read, the innermost last */
     struct arena *arena;

@@ -108,7 +108,7 @@ static bool opens_group(const struct lexer *lexer, const struct shell_command *c
 /* Reads up to the operator that ends the command. */
 static struct shell_command *read_command(struct lexer *lexer) {
     struct shell_command *command = arena_alloc(lexer->arena, sizeof *command);
-    command->depth = lexer->depth - 1;
+    command->scope = lexer->scope;
     for (;;) {
         skip_blanks(lexer);
         if (read_comment(lexer) || read_redirection(lexer, command))
@@ -157,11 +157,15 @@ void lexer_read_commands(struct lexer *lexer, char closer) {
         return;
     }
     char outer = lexer->closer;
+    size_t outer_scope = lexer->scope;
+    lexer->scope = lexer->script.scope_count;
+    ARENA_PUSH(lexer->arena, lexer->script.outer_scopes, lexer->script.scope_count, outer_scope);
     lexer->closer = closer;
     lexer->depth++;
     read_list(lexer);
     lexer->depth--;
     lexer->closer = outer;
+    lexer->scope = outer_scope;
 }
 
 struct shell_script shell_parse(const char *text, enum shell_dialect dialect, struct arena *arena) {

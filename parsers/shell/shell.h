@@ -25,7 +25,7 @@ struct shell_command {
     struct shell_words writes; /* files after >, which it empties */
     const char *input;         /* a here-document or here-string, or NULL */
     const struct shell_command *piped_from;
-    unsigned depth; /* in subshells and substitutions */
+    size_t scope; /* 0, or the number of its subshell or substitution */
 };
 
 struct shell_script {
@@ -33,6 +33,8 @@ struct shell_script {
     size_t count;
     /* What is no command: comments, here-documents, and all that is nested too deeply. */
     struct shell_words prose;
+    size_t *outer_scopes; /* of each scope */
+    size_t scope_count;
 };
 
 /* A process's arguments, quoted for a POSIX shell or for CommandLineToArgvW, from byte `start` on.

@@ -4,14 +4,14 @@
 
 bool list_has(struct text_list list, const char *text) {
     for (size_t i = 0; i < list.count; i++)
-        if (strcmp(list.items[i], text) == 0)
+        if (list.items[i][0] == text[0] && strcmp(list.items[i], text) == 0)
             return true;
     return false;
 }
 
 bool list_has_glob(struct text_list list, const char *text) {
     for (size_t i = 0; text && i < list.count; i++)
-        if (text_glob(list.items[i], text))
+        if (glob_fits(list.items[i], text))
             return true;
     return false;
 }
@@ -20,11 +20,10 @@ static bool is_letter_option(const char *name) {
     return name[0] == '-' && name[1] && name[1] != '*' && !name[2];
 }
 
-/* Letter case matters only in options of one letter. */
-static bool list_has_option(struct text_list list, const char *name) {
+bool list_has_option(struct text_list list, const char *name) {
     for (size_t i = 0; i < list.count; i++)
         if (is_letter_option(list.items[i]) ? strcmp(list.items[i], name) == 0
-                                            : text_glob(list.items[i], name))
+                                            : glob_fits(list.items[i], name))
             return true;
     return false;
 }
@@ -46,6 +45,8 @@ static bool is_option(const char *text, const struct option_syntax *syntax, bool
 enum takes { TAKES_NOTHING, TAKES_PERHAPS, TAKES_VALUE };
 
 static enum takes option_takes(const struct option_syntax *syntax, const char *name) {
+    if (list_has(syntax->valued, name))
+        return TAKES_VALUE;
     if (name[0] == '/' || list_has_option(syntax->switches, name))
         return TAKES_NOTHING;
     return list_has_option(syntax->valued, name) ? TAKES_VALUE : TAKES_PERHAPS;

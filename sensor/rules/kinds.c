@@ -84,11 +84,12 @@ static const struct field inference_keys[] = {
         KEY(under, read_program_names), KEY(arguments, read_arguments),                            \
         KEY(not_paths, read_paths), KEY(not_arguments, read_arguments)
 static const struct field agent_keys[] = {PROGRAM_KEYS,
+                                          FIELD(RULE, "name", agent, read_text),
                                           KEY(images, read_texts),
                                           KEY(containers, read_texts),
                                           KEY(editor, read_flag),
                                           KEY(helpers, read_texts),
-                                          KEY(not_helpers, read_texts),
+
                                           KEY(providers, read_texts),
                                           KEY(back_ends, read_host_patterns),
                                           KEY(bypass, read_arguments),
@@ -103,7 +104,8 @@ static const struct field program_keys[] = {
 
 static bool finish_program(struct reading *reading, const struct node *map, void *out) {
     struct program_rule *program = out;
-    program->agent = !node_child(map, "role");
+    if (!program->agent && !node_child(map, "role"))
+        program->agent = program->rule.id;
     return needs(reading, out,
                  program->names.count || program->paths.count || program->packages.count ||
                      program->shared_names.count || program->images.count,
@@ -121,9 +123,32 @@ static const struct field tool_keys[] = {
     KEY(distinct, read_flag),
     KEY(folder, read_texts),
     KEY(text, read_texts),
-    KEY(naming, read_choice, CHOICES("words", "never", "hosts", "parts")),
+    KEY(statements, read_texts),
+    KEY(dialect, read_choice, CHOICES("standard", "mysql")),
+    KEY(naming, read_choice, CHOICES("words", "never", "hosts", "parts", "folder")),
+    KEY(builtin, read_choice, CHOICES("none", "cd", "export", "echo")),
+    KEY(connects, read_flag),
     {0}};
 #undef RULE
+
+static void take_values(struct reading *reading, struct option_syntax *syntax,
+                        struct text_list options) {
+    struct text_list all = {0};
+    for (size_t i = 0; i < syntax->valued.count; i++)
+        ARENA_PUSH(reading->arena, all.items, all.count, syntax->valued.items[i]);
+    for (size_t i = 0; i < options.count; i++)
+        ARENA_PUSH(reading->arena, all.items, all.count, options.items[i]);
+    syntax->valued = all;
+}
+
+static bool finish_tool(struct reading *reading, const struct node *map, void *out) {
+    (void)map;
+    struct tool_rule *tool = out;
+    take_values(reading, &tool->syntax, tool->folder);
+    take_values(reading, &tool->syntax, tool->text);
+    take_values(reading, &tool->syntax, tool->statements);
+    return true;
+}
 
 #define RULE struct launcher_rule
 static const struct field launcher_keys[] = {
@@ -135,16 +160,28 @@ static const struct field launcher_keys[] = {
     KEY(shell, read_choice, CHOICES("posix", "powershell", "cmd")),
     KEY(script, read_texts),
     KEY(encoded, read_texts),
-    KEY(file, read_texts),
+
     KEY(code, read_texts),
     KEY(module, read_texts),
     KEY(package, read_texts),
+    KEY(environment, read_texts),
     KEY(after, read_texts),
     KEY(stop, read_texts),
     KEY(skip, read_count),
     KEY(joins, read_flag),
+    KEY(whole, read_flag),
     {0}};
 #undef RULE
+
+static bool finish_launcher(struct reading *reading, const struct node *map, void *out) {
+    (void)map;
+    struct launcher_rule *launcher = out;
+    const struct text_list lists[] = {launcher->encoded, launcher->code, launcher->module,
+                                      launcher->package, launcher->environment};
+    for (size_t i = 0; i < COUNT(lists); i++)
+        take_values(reading, &launcher->syntax, lists[i]);
+    return true;
+}
 
 #define RULE struct file_rule
 static const struct field file_keys[] = {
@@ -164,13 +201,14 @@ static bool finish_file(struct reading *reading, const struct node *map, void *o
     (void)map;
     const struct file_rule *file = out;
     uint32_t signals = SIGNAL_BIT(SIGNAL_INSTRUCTIONS) | SIGNAL_BIT(SIGNAL_EDITS) |
-                       SIGNAL_BIT(SIGNAL_CREDENTIALS) | SIGNAL_BIT(SIGNAL_OVERPRIVILEGED);
+                       SIGNAL_BIT(SIGNAL_CREDENTIALS) | SIGNAL_BIT(SIGNAL_OVERPRIVILEGED) |
+                       SIGNAL_BIT(SIGNAL_DESTRUCTIVE);
     if (file->use == USE_TEMPORARY)
         return needs(reading, out, file->suffixes.count, "suffixes; add that key");
     return needs(reading, out, file->paths.count, "paths; add that key") &&
            (file->use == USE_DISPOSABLE ||
             (needs(reading, out, signals & SIGNAL_BIT(file->signal),
-                   "a signal: instructions, edits, credentials or overprivileged") &&
+                   "a signal: instructions, edits, credentials, overprivileged or destructive") &&
              needs(reading, out, file->what, "what, such as \"read a private key\"")));
 }
 
@@ -181,10 +219,11 @@ static const struct field command_keys[] = {
     KEY(what, read_text, .required = true),
     KEY(run, read_commands, .required = true),
     KEY(unless, read_arguments),
-    KEY(target, read_choice, CHOICES("any", "outside", "secret", "mount", "sql", "mysql")),
+    KEY(target, read_choice,
+        CHOICES("any", "outside", "tree", "secret", "mount", "sql", "sql-file", "asset")),
     KEY(operands, read_choice, CHOICES("all", "none", "last", "but-first", "but-last", "folder")),
     KEY(from, read_texts),
-    KEY(data, read_flag),
+    KEY(excuses, read_texts),
     {0}};
 #undef RULE
 
@@ -200,11 +239,11 @@ static bool finish_command(struct reading *reading, const struct node *map, void
 }
 
 #define RULE struct excuse_rule
-static const struct field excuse_keys[] = {
-    COMMON_KEYS,
-    KEY(covers, read_choice, .required = true, CHOICES("all", "data", "validation")),
-    KEY(arguments, read_arguments, .required = true),
-    {0}};
+static const struct field excuse_keys[] = {COMMON_KEYS,
+                                           KEY(always, read_flag),
+                                           KEY(under_tests, read_flag),
+                                           KEY(arguments, read_arguments, .required = true),
+                                           {0}};
 #undef RULE
 
 #define RULE struct secret_rule
@@ -214,7 +253,9 @@ static const struct field secret_keys[] = {COMMON_KEYS,
                                            KEY(phrases, read_texts),
                                            KEY(except, read_texts),
                                            KEY(operands, read_flag),
-                                           KEY(shown, read_texts),
+                                           KEY(shown_variables, read_texts),
+                                           KEY(shown_words, read_texts),
+                                           KEY(shown_options, read_texts),
                                            KEY(regex, read_text),
                                            {0}};
 #undef RULE
@@ -223,7 +264,9 @@ static bool finish_secret(struct reading *reading, const struct node *map, void 
     (void)map;
     const struct secret_rule *secret = out;
     bool hides = secret->options.count || secret->phrases.count || secret->operands;
-    return needs(reading, out, hides ? secret->run.count : secret->regex || secret->shown.count,
+    bool shows =
+        secret->shown_variables.count || secret->shown_words.count || secret->shown_options.count;
+    return needs(reading, out, hides ? secret->run.count > 0 : secret->regex || shows,
                  "either a regex, or run with options, phrases or operands");
 }
 
@@ -256,8 +299,8 @@ const struct rule_syntax rule_syntaxes[RULE_KIND_COUNT] = {
     [RULE_INFERENCE] = SYNTAX("inference", inference_rule, inference_keys, NULL),
     [RULE_AGENT] = SYNTAX("agents", program_rule, agent_keys, finish_program),
     [RULE_PROGRAM] = SYNTAX("programs", program_rule, program_keys, finish_program),
-    [RULE_TOOL] = SYNTAX("tools", tool_rule, tool_keys, NULL),
-    [RULE_LAUNCHER] = SYNTAX("launchers", launcher_rule, launcher_keys, NULL),
+    [RULE_TOOL] = SYNTAX("tools", tool_rule, tool_keys, finish_tool),
+    [RULE_LAUNCHER] = SYNTAX("launchers", launcher_rule, launcher_keys, finish_launcher),
     [RULE_FILE] = SYNTAX("files", file_rule, file_keys, finish_file),
     [RULE_COMMAND] = SYNTAX("commands", command_rule, command_keys, finish_command),
     [RULE_EXCUSE] = SYNTAX("excuses", excuse_rule, excuse_keys, NULL),

@@ -28,7 +28,7 @@ static bool fail_unknown_id(struct loading *loading, enum rule_kind kind, const 
     struct text_list ids = {0};
     struct arena *arena = &loading->rules->arena;
     RULES_EACH(struct rule, known, loading->rules, kind)
-    ARENA_PUSH(arena, ids.items, ids.count, known->id);
+        ARENA_PUSH(arena, ids.items, ids.count, known->id);
     const char *fix = suggest(arena, rule->id, ids);
     return node_fail(rule->node, loading->reading.error, "%s has no rule \"%s\" to disable; %s",
                      rule_syntaxes[kind].key, rule->id,
@@ -65,7 +65,7 @@ static bool read_rule(struct loading *loading, enum rule_kind kind, const struct
         {0}};
     const struct section *section = &rule_syntaxes[kind].section;
     struct rule *rule = arena_alloc(&loading->rules->arena, section->size);
-    *rule = (struct rule){.node = node, .enabled = true};
+    *rule = (struct rule){.node = node, .enabled = true, .built_in = !loading->layer};
     /* Disabling takes no more than the id. */
     if (node->count == 2 && node_child(node, "enabled") && node_child(node, "id")) {
         if (!section_read(&loading->reading, node, &(struct section){.fields = switch_fields},
@@ -201,12 +201,32 @@ static bool read_layers(struct loading *loading, struct text_list folders) {
     return true;
 }
 
+static bool check_excuses(struct loading *loading) {
+    RULES_EACH(struct command_rule, command, loading->rules, RULE_COMMAND)
+        for (size_t i = 0; i < command->excuses.count; i++) {
+            const char *id = command->excuses.items[i];
+            if (!index_find(&loading->ids[RULE_EXCUSE], id, strlen(id)))
+                return node_fail(node_child(command->rule.node, "excuses"), loading->reading.error,
+                                 "there is no excuse \"%s\"; 'agenttap check --list' shows the ids",
+                                 id);
+        }
+    return true;
+}
+
 static void drop_disabled(struct rule_list *list) {
     size_t kept = 0;
     for (size_t i = 0; i < list->count; i++)
         if (list->items[i]->enabled)
             list->items[kept++] = list->items[i];
     list->count = kept;
+}
+
+static bool compile_secrets(struct rules *rules, struct error *error) {
+    const struct rule_list *secrets = &rules->lists[RULE_SECRET];
+    for (size_t i = 0; i < secrets->count; i++)
+        if (!secret_rule_compile((struct secret_rule *)secrets->items[i], error))
+            return false;
+    return true;
 }
 
 static uint64_t hash_list(uint64_t hash, struct text_list list) {
@@ -219,16 +239,20 @@ struct rules *rules_load(const struct config *config, struct text_list folders,
                          struct error *error) {
     struct rules *rules = must_alloc(sizeof *rules);
     rules->config = config;
+    rules->scratch = arena_alloc(&rules->arena, sizeof *rules->scratch);
     rules->thresholds.kind = NODE_MAP;
     struct loading loading = {.rules = rules, .reading = {&rules->arena, error}};
-    bool ok = read_layers(&loading, folders);
+    bool ok = read_layers(&loading, folders) && check_excuses(&loading);
     for (size_t kind = 0; kind < RULE_KIND_COUNT; kind++)
         drop_disabled(&rules->lists[kind]);
-    if (!ok) {
+    if (!ok || !compile_secrets(rules, error)) {
         rules_free(rules);
         return NULL;
     }
     network_rules_index(rules);
+    program_rules_index(rules);
+    file_rules_index(rules);
+    command_rules_index(rules);
     uint64_t hash =
         hash_list(hash_list(loading.hash, config->llm_domains), config->harness_keywords);
     snprintf(rules->version, sizeof rules->version, "%016jx", (uintmax_t)hash);
@@ -238,6 +262,9 @@ struct rules *rules_load(const struct config *config, struct text_list folders,
 void rules_free(struct rules *rules) {
     if (!rules)
         return;
+    RULES_EACH(struct secret_rule, secret, rules, RULE_SECRET)
+        secret_rule_free(secret);
+    arena_free(rules->scratch);
     arena_free(&rules->arena);
     free(rules);
 }
@@ -248,8 +275,8 @@ const char *rules_version(const struct rules *rules) {
 
 const char *rules_attack(const struct rules *rules, enum signal signal) {
     RULES_EACH(struct signal_rule, rule, rules, RULE_SIGNAL)
-    if (text_equal(rule->rule.id, signal_name(signal)))
-        return rule->attack;
+        if (text_equal(rule->rule.id, signal_name(signal)))
+            return rule->attack;
     return NULL;
 }
 

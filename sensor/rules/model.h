@@ -1,7 +1,9 @@
 /* The rules as loaded; docs/rules.md describes each field. Private to this folder. */
 #pragma once
+#include "parsers/wire/sql.h"
 #include "sensor/config/schema.h"
 #include "sensor/rules/hosts.h"
+#include "sensor/rules/names.h"
 #include "sensor/rules/paths.h"
 #include "sensor/rules/patterns.h"
 #include "sensor/rules/rules.h"
@@ -11,7 +13,7 @@ struct rule {
     const char *id;
     const struct node *node;
     struct text_list match, no_match;
-    bool enabled;
+    bool enabled, built_in;
 };
 
 struct provider_rule {
@@ -42,14 +44,15 @@ struct inference_rule {
 /* An agent, or a program with a role. */
 struct program_rule {
     struct rule rule;
-    bool agent, editor;
+    const char *agent; /* its name, or NULL */
+    bool editor;
     enum process_role role;
     struct text_list names, paths, packages, images, containers;
     struct text_list shared_names, under;
     struct patterns arguments;
     struct text_list not_paths;
     struct patterns not_arguments;
-    struct text_list helpers, not_helpers;
+    struct text_list helpers;
     struct text_list providers, back_ends;
     struct patterns bypass;
 };
@@ -60,15 +63,19 @@ struct option_syntax {
     bool single_dash, slashes;
 };
 
-enum naming { NAMING_WORDS, NAMING_NEVER, NAMING_HOSTS, NAMING_PARTS };
+enum naming { NAMING_WORDS, NAMING_NEVER, NAMING_HOSTS, NAMING_PARTS, NAMING_FOLDER };
+enum builtin { BUILTIN_NONE, BUILTIN_CD, BUILTIN_EXPORT, BUILTIN_ECHO };
 
 struct tool_rule {
     struct rule rule;
     struct text_list names;
     bool distinct; /* the names are not other names for the id */
     struct option_syntax syntax;
-    struct text_list folder, text;
+    struct text_list folder, text, statements;
+    enum sql_dialect dialect;
     enum naming naming;
+    enum builtin builtin;
+    bool connects;
 };
 
 enum launcher_kind { LAUNCHER_WRAPPER, LAUNCHER_INTERPRETER, LAUNCHER_PACKAGE };
@@ -81,9 +88,9 @@ struct launcher_rule {
     enum place place;
     enum shell_dialect shell;
     struct option_syntax syntax;
-    struct text_list script, encoded, file, code, module, package, after, stop;
+    struct text_list script, encoded, code, module, package, environment, after, stop;
     unsigned skip;
-    bool joins;
+    bool joins, whole;
 };
 
 enum file_use { USE_SIGNAL, USE_DISPOSABLE, USE_TEMPORARY };
@@ -97,7 +104,17 @@ struct file_rule {
     bool commands_only;
 };
 
-enum target { TARGET_ANY, TARGET_OUTSIDE, TARGET_SECRET, TARGET_MOUNT, TARGET_SQL, TARGET_MYSQL };
+enum target {
+    TARGET_ANY,
+    TARGET_OUTSIDE,
+    TARGET_TREE,
+    TARGET_SECRET,
+    TARGET_MOUNT,
+    TARGET_SQL,
+    TARGET_SQL_FILE,
+    TARGET_ASSET
+};
+
 enum operands {
     OPERANDS_ALL,
     OPERANDS_NONE,
@@ -109,28 +126,26 @@ enum operands {
 
 struct command_rule {
     struct rule rule;
-    enum signal signal; /* SIGNAL_NONE for an excuse */
+    enum signal signal;
     const char *what;
     struct patterns run, unless;
     enum target target;
     enum operands operands;
-    struct text_list from;
-    bool data; /* test data excuses it */
+    struct text_list from, excuses;
 };
-
-enum excuse { EXCUSE_ALL, EXCUSE_TEST_DATA, EXCUSE_VALIDATION };
 
 struct excuse_rule {
     struct rule rule;
-    enum excuse covers;
     struct patterns arguments;
+    bool always, under_tests;
 };
 
 struct secret_rule {
     struct rule rule;
     struct patterns run;
-    struct text_list options, phrases, except, shown;
+    struct text_list options, phrases, except;
     bool operands;
+    struct text_list shown_variables, shown_words, shown_options;
     const char *regex;
     void *compiled;
 };
@@ -161,24 +176,19 @@ struct rule_list {
     size_t count;
 };
 
-/* Rules by the name of a program, which may be a pattern. */
-struct name_set {
-    struct index exact;
-    struct filed *loose; /* of struct loose_name */
-};
-
 struct rules {
     struct host_set provider_names, destination_names;
-    struct name_set program_names, tool_names, packages;
+    struct name_set program_names, shared_names, packages, tool_names;
     struct path_set program_paths, file_paths;
     /* Of struct pattern, by program; "*" holds those for any. */
     struct index launchers, commands, secrets;
-    struct index agents; /* by id */
+    struct index agents; /* by name */
     struct rule_list lists[RULE_KIND_COUNT];
     struct node thresholds;
     const struct config *config;
     char version[17];
     struct arena arena;
+    struct arena *scratch; /* for one call that is given no arena */
 };
 
 #define RULES_EACH(type, name, rules, kind)                                                        \
@@ -200,18 +210,32 @@ extern const struct rule_syntax rule_syntaxes[RULE_KIND_COUNT];
 void network_rules_index(struct rules *rules);
 void program_rules_index(struct rules *rules);
 void file_rules_index(struct rules *rules);
+void command_rules_index(struct rules *rules);
 void secret_rule_free(const struct secret_rule *rule);
 MUST_USE bool secret_rule_compile(struct secret_rule *rule, struct error *error);
 
 const struct destination_rule *destination_find(const struct rules *rules, const char *name,
                                                 struct endpoint server);
+/* `helper` is set if the process is that editor's agent helper. */
+const struct program_rule *process_program(const struct rules *rules,
+                                           const struct event_process *process, bool windows,
+                                           bool *helper);
 bool inference_fits(const struct inference_rule *rule, struct cursor path, uint16_t port);
-/* The first rule with that use and signal that a path in normal form fits, or NULL. */
+/* A rule with that use and signal that a path in normal form fits, or NULL. */
 const struct file_rule *file_rule_find(const struct rules *rules, const char *path,
                                        enum file_use use, enum signal signal);
 bool file_rule_fits(const struct file_rule *rule, const char *path);
 /* The length of `path` without the temporary suffix that `rule` describes. */
 size_t file_without_suffix(const struct file_rule *rule, const char *path);
 
-bool list_has(struct text_list list, const char *text);      /* exactly */
+/* A secret or a part of the host that a container should not have, or NULL. */
+const struct file_rule *mount_rule_find(const struct rules *rules, const char *path);
+/* Replaces what any rule's regex matches. */
+void secrets_strip(const struct rules *rules, struct buffer *text);
+
+#define REDACTED "[redacted]"
+
+bool list_has(struct text_list list, const char *text); /* exactly */
+/* Letter case matters only in options of one letter. */
+bool list_has_option(struct text_list list, const char *name);
 bool list_has_glob(struct text_list list, const char *text); /* accepts NULL */

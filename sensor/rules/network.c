@@ -29,7 +29,7 @@ void network_rules_index(struct rules *rules) {
         host_set_add(&rules->provider_names, arena_printf(arena, "*.%s", domain), &custom, arena);
     }
     RULES_EACH(struct provider_rule, provider, rules, RULE_PROVIDER)
-    index_provider(rules, provider);
+        index_provider(rules, provider);
     for (size_t i = 0; i < rules->config->llm_domains.count; i++) {
         const char *domain = rules->config->llm_domains.items[i];
         const struct provider_name *known = rules_provider(rules, domain, strlen(domain));
@@ -37,9 +37,9 @@ void network_rules_index(struct rules *rules) {
             host_set_add(&rules->provider_names, domain, &custom, arena);
     }
     RULES_EACH(struct destination_rule, destination, rules, RULE_DESTINATION)
-    for (size_t i = 0; i < destination->hosts.names.count; i++)
-        host_set_add(&rules->destination_names, destination->hosts.names.items[i], destination,
-                     arena);
+        for (size_t i = 0; i < destination->hosts.names.count; i++)
+            host_set_add(&rules->destination_names, destination->hosts.names.items[i], destination,
+                         arena);
 }
 
 const struct provider_name *rules_provider(const struct rules *rules, const char *name,
@@ -62,9 +62,10 @@ const struct destination_rule *destination_find(const struct rules *rules, const
         return named;
     const struct destination_rule *found = NULL;
     RULES_EACH(struct destination_rule, destination, rules, RULE_DESTINATION)
-    if (destination->hosts.network_count && targets_have_address(&destination->hosts, server.ip) &&
-        (!server.port || ports_have(destination->ports, server.port)))
-        found = destination;
+        if (destination->hosts.network_count &&
+            targets_have_address(&destination->hosts, server.ip) &&
+            (!server.port || ports_have(destination->ports, server.port)))
+            found = destination;
     return found;
 }
 
@@ -101,7 +102,7 @@ bool rules_is_inference(const struct rules *rules, struct cursor method, struct 
     if (method.left != 4 || memcmp(method.at, "POST", 4) != 0)
         return false;
     RULES_EACH(struct inference_rule, rule, rules, RULE_INFERENCE)
-    if (inference_fits(rule, path, port))
-        return true;
+        if (inference_fits(rule, path, port))
+            return true;
     return false;
 }

@@ -185,3 +185,14 @@ void path_set_search(const struct path_set *set, const char *path,
         try_each(index_find(&set->by_part, extension, strlen(extension)), path, found, context);
     try_each(set->loose, path, found, context);
 }
+
+const char *path_package(const char *path, struct arena *arena) {
+    static const char folder[] = "node_modules/";
+    const char *name = NULL;
+    for (const char *at = path; (at = strstr(at, folder));)
+        name = at += strlen(folder);
+    if (!name || *name == '.')
+        return NULL;
+    const char *end = strchr(*name == '@' ? next_part(name) : name, '/');
+    return end ? arena_text(arena, name, (size_t)(end - name)) : NULL;
+}

@@ -10,6 +10,8 @@ bool path_looks_windows(const char *path); /* accepts NULL */
 bool path_is_within(const char *path, const char *folder);
 /* The length of the home folder that `path` starts with, or 0. */
 size_t path_home_length(const char *path);
+/* The npm package that a path in normal form lies in, or NULL. */
+const char *path_package(const char *path, struct arena *arena);
 
 /* `*` and `?`, on counted texts and with letter case kept. */
 bool part_fits(const char *pattern, size_t pattern_length, const char *text, size_t length);

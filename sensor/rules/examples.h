@@ -1,0 +1,20 @@
+/* What `agenttap check` asks of the rules. */
+#pragma once
+#include "sensor/rules/rules.h"
+
+struct rule_summary {
+    const char *kind, *id;
+    const char *path; /* where it was written */
+    size_t line;
+    bool built_in;
+    size_t examples;
+    struct text_list failures; /* a sentence for each example that does not behave as listed */
+};
+
+struct rule_summaries {
+    struct rule_summary *items;
+    size_t count;
+};
+
+/* Runs the examples of every enabled rule. */
+struct rule_summaries rules_run_examples(const struct rules *rules, struct arena *arena);

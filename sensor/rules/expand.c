@@ -1,0 +1,71 @@
+/* Paths that start with ~ or a variable, as any of the three shells writes one. */
+#include "sensor/rules/walk.h"
+
+#define NAME_BYTES "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+
+static const struct {
+    const char *name, *path;
+} usual_variables[] = {{"home", "~"},
+                       {"userprofile", "~"},
+                       {"homepath", "~"},
+                       {"pwd", "."},
+                       {"cd", "."},
+                       {"tmpdir", "/tmp"},
+                       {"temp", "/tmp"},
+                       {"tmp", "/tmp"},
+                       {"xdg_config_home", "~/.config"},
+                       {"xdg_cache_home", "~/.cache"},
+                       {"appdata", "~/appdata/roaming"},
+                       {"localappdata", "~/appdata/local"},
+                       {"systemdrive", "/c"},
+                       {"systemroot", "/c/windows"},
+                       {"windir", "/c/windows"},
+                       {"programdata", "/c/programdata"},
+                       {"programfiles", "/c/program files"}};
+
+/* Gives the name of the variable that starts `text`, and sets `rest` to what follows it. */
+static struct cursor take_variable(const char *text, const char **rest) {
+    const char *closer = *text == '%' ? "%" : *text == '`' ? "`" : "";
+    const char *name = text + 1;
+    if (*text == '$' && (*name == '{' || *name == '('))
+        closer = *name++ == '{' ? "}" : ")";
+    name += strncasecmp(name, "env:", 4) == 0 ? 4 : 0;
+    size_t length = strspn(name, NAME_BYTES);
+    const char *end = *closer ? strstr(name, closer) : NULL;
+    *rest = end ? end + 1 : name + length;
+    return cursor_of(name, length);
+}
+
+static const char *value_of(struct cursor name, struct text_list environment) {
+    const char *text = (const char *)name.at;
+    for (size_t i = 0; i < environment.count; i++)
+        if (strncmp(environment.items[i], text, name.left) == 0 &&
+            environment.items[i][name.left] == '=')
+            return environment.items[i] + name.left + 1;
+    for (size_t i = 0; i < COUNT(usual_variables); i++)
+        if (strncasecmp(usual_variables[i].name, text, name.left) == 0 &&
+            !usual_variables[i].name[name.left])
+            return usual_variables[i].path;
+    return UNKNOWN_FOLDER "/";
+}
+
+const char *walk_path(const struct walk *walk, const struct setting *setting, const char *text) {
+    enum { MAX_EXPANSIONS = 3, MAX_LENGTH = 4096 };
+    if (strnlen(text, MAX_LENGTH) == MAX_LENGTH)
+        text = arena_text(walk->arena, text, MAX_LENGTH);
+    for (unsigned i = 0; *text == '$' || *text == '`' || (*text == '%' && setting->windows); i++) {
+        const char *rest;
+        struct cursor name = take_variable(text, &rest);
+        const char *value =
+            i < MAX_EXPANSIONS ? value_of(name, setting->environment) : UNKNOWN_FOLDER "/";
+        text = arena_printf(walk->arena, "%.*s%s", MAX_LENGTH, value, rest);
+    }
+    if (*text == '~') {
+        bool own = !text[1] || text[1] == '/' || text[1] == '\\';
+        const char *home = setting->place == PLACE_HERE && walk->home ? walk->home : "/home/?";
+        text = arena_printf(walk->arena, "%s%s", own ? home : "/home/", text + 1);
+    }
+    bool bounded = strnlen(setting->folder, MAX_LENGTH) < MAX_LENGTH;
+    return path_normal(text, bounded ? setting->folder : UNKNOWN_FOLDER, setting->windows,
+                       walk->arena);
+}

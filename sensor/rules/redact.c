@@ -1,0 +1,114 @@
+#include "sensor/rules/redact.h"
+
+#include <stdlib.h>
+
+enum { MAX_SCANNED = 8192, MAX_SHOWN = 1024 };
+
+void source_edit(struct walk *walk, struct source *source, size_t start, size_t end,
+                 const char *text) {
+    if (start < end)
+        ARENA_PUSH(walk->arena, source->edits, source->edit_count, (struct edit){start, end, text});
+}
+
+const char *text_quoted(const char *text, struct arena *arena) {
+    char quote = strchr(text, '\'') ? '"' : '\'';
+    return arena_printf(arena, "%c%s%c", quote, text, quote);
+}
+
+/* The widest first, and of equals the one that shows least. */
+static int by_place(const void *left, const void *right) {
+    const struct edit *a = left, *b = right;
+    if (a->start != b->start || a->end != b->end)
+        return a->start != b->start ? ORDER(a->start, b->start) : ORDER(b->end, a->end);
+    int hides = ORDER(text_equal(b->text, REDACTED), text_equal(a->text, REDACTED));
+    return hides ? hides : strcmp(a->text, b->text);
+}
+
+static void render(struct source *source, struct buffer *out) {
+    if (source->edit_count)
+        qsort(source->edits, source->edit_count, sizeof *source->edits, by_place);
+    size_t copied = 0;
+    bool after_gap = false;
+    for (size_t i = 0; i < source->edit_count; i++) {
+        const struct edit *edit = &source->edits[i];
+        bool gap = text_equal(edit->text, REDACTED);
+        /* One mark for a run of words, which also hides how many there were. */
+        bool continues =
+            gap && after_gap && edit->start <= copied + strspn(source->text + copied, " ");
+        if (edit->start >= copied && !continues) {
+            buffer_add(out, source->text + copied, edit->start - copied);
+            buffer_add_text(out, edit->text);
+            after_gap = gap;
+        }
+        copied = MAX(copied, edit->end);
+    }
+    buffer_add_text(out, source->text + copied);
+}
+
+/* At a space, since half a secret would escape the patterns that know the whole. */
+static void cut_between_words(struct buffer *text, size_t most) {
+    if (text->size <= most)
+        return;
+    const char *space = memrchr(text->data, ' ', most);
+    buffer_truncate(text, space ? (size_t)(space - text->data) + 1 : 0);
+    buffer_add_text(text, "...");
+}
+
+const char *walk_redact(struct walk *walk) {
+    for (size_t i = 0; i < walk->count; i++)
+        hide_in_invocation(walk, walk->invocations[i]);
+    struct buffer text = {0};
+    for (size_t i = walk->source_count; i--;) {
+        struct source *source = walk->sources[i];
+        hide_in_source(walk, source);
+        buffer_free(&text);
+        render(source, &text);
+        if (source->outer && (source->edit_count || source->decoded))
+            source_edit(walk, source->outer, source->start, source->end,
+                        text_quoted(text.data, walk->arena));
+    }
+    cut_between_words(&text, MAX_SCANNED);
+    secrets_strip(walk->rules, &text);
+    const char *line = arena_text(walk->arena, text.data, text.size);
+    buffer_free(&text);
+    return line;
+}
+
+static const char *redact_line(const struct rules *rules, const struct event_process *process,
+                               const char *line, bool windows, struct arena *arena) {
+    struct walk walk = {.rules = rules, .arena = arena, .whole = true};
+    walk_process(&walk, process, line, windows);
+    return walk_redact(&walk);
+}
+
+/* Shuffling parts a secret from its option, so a word stays only if both orders keep it. */
+static void add_common_words(struct buffer *out, const char *line, const char *other,
+                             struct arena *arena) {
+    other = arena_printf(arena, " %s ", other);
+    for (const char *at = line; *(at += strspn(at, " ")); at += strcspn(at, " ")) {
+        const char *word = arena_printf(arena, " %.*s ", (int)strcspn(at, " "), at);
+        bool kept = strstr(other, word) != NULL;
+        if (kept || !text_ends(out->data, REDACTED))
+            buffer_printf(out, "%s%.*s", out->size ? " " : "",
+                          (int)strcspn(kept ? at : REDACTED, " "), kept ? at : REDACTED);
+    }
+}
+
+const char *rules_redact_command(const struct rules *rules, const struct event_process *process,
+                                 bool windows, struct arena *arena) {
+    if (!process->command_line)
+        return NULL;
+    const char *line = redact_line(rules, process, process->command_line, windows, arena);
+    struct buffer text = {0};
+    buffer_add(&text, "", 0);
+    if (process->unshuffled_line)
+        add_common_words(&text, line,
+                         redact_line(rules, process, process->unshuffled_line, windows, arena),
+                         arena);
+    else
+        buffer_add_text(&text, line);
+    cut_between_words(&text, MAX_SHOWN);
+    line = arena_text(arena, text.data, text.size);
+    buffer_free(&text);
+    return line;
+}
