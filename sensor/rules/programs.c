@@ -56,10 +56,12 @@ void program_rules_index(struct rules *rules) {
     for (size_t i = 0; i < rules->config->harness_keywords.count; i++)
         add_keyword(rules, rules->config->harness_keywords.items[i]);
     /* Keywords first, so that an agent that the rules know keeps its name and its flags. */
-    for (int keywords = 1; keywords >= 0; keywords--)
-        RULES_EACH(struct program_rule, rule, rules, RULE_AGENT)
-            if (!rule->rule.node == keywords)
-                index_program(rules, rule);
+    RULES_EACH(struct program_rule, rule, rules, RULE_AGENT)
+        if (!rule->rule.node)
+            index_program(rules, rule);
+    RULES_EACH(struct program_rule, rule, rules, RULE_AGENT)
+        if (rule->rule.node)
+            index_program(rules, rule);
 }
 
 /* An agent outranks an editor that it runs in, and an editor outranks a mere role. */
