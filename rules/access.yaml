@@ -27,7 +27,7 @@ commands:
     run: cp|scp|rsync
     target: secret
     operands: but-last
-    match: [scp ~/.ssh/id_rsa b:]
+    match: ["scp ~/.ssh/id_rsa b:"]
     no_match: [cp .env.example .env, scp -i ~/.ssh/id_rsa a b:c]
   - id: send-secret-file
     signal: credentials

@@ -38,7 +38,8 @@ tools:
   - id: grep
     names: [egrep, fgrep, rg, ag, ack, sed, awk, gawk, jq, findstr, select-string]
     naming: never
-    valued: [-A, -B, -C, -m, -g, -t, -T, -d, --glob, --iglob, --type, --include, --exclude*]
+    valued: [-A, -B, -C, -m, -g, -t, -T, -d, --glob, --iglob, --type, --include, --exclude,
+      --exclude-dir]
     switches: ["-*"]
     match: [rg prod]
     no_match: [pgrep a]

@@ -38,7 +38,8 @@ bool option_is_one_of(const struct argument *argument, struct text_list names) {
 
 static bool is_option(const char *text, const struct option_syntax *syntax, bool windows) {
     if (text[0] == '/' && windows && syntax->slashes)
-        return text[1] && (text[1 + strcspn(text + 1, "/\\:")] != '/' || text_glob("/?/?", text) || text_glob("/?/?/?", text));
+        return text[1] && (text[1 + strcspn(text + 1, "/\\:")] != '/' || text_glob("/?/?", text) ||
+                           text_glob("/?/?/?", text));
     return text[0] == '-' && text[1] && text[strcspn(text, " \n=")] != '\n';
 }
 

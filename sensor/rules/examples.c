@@ -89,9 +89,10 @@ static bool try_launcher(const struct trial *trial, const struct rule *rule) {
     struct walk walk = walk_of(trial);
     for (size_t i = 0; i < walk.count; i++) {
         const struct invocation *invocation = walk.invocations[i];
-        if (text_equal(invocation->name, "target") && invocation->launched_by &&
-            (const void *)invocation->launched_by->launcher == rule)
-            return true;
+        bool target = text_equal(invocation->name, "target");
+        while (target && (invocation = invocation->launched_by))
+            if ((const void *)invocation->launcher == rule)
+                return true;
     }
     return false;
 }

@@ -5,6 +5,7 @@ struct hiding {
     struct walk *walk;
     struct invocation *invocation;
     const struct arguments *arguments;
+    bool unquoted; /* the tool joined the arguments, so any value may be several words */
 };
 
 static bool rules_show(const struct rules *rules, size_t list_offset, const char *text) {
@@ -102,7 +103,7 @@ static void hide_prompt(const struct hiding *hiding, const struct program_rule *
         if (!shown) {
             hide(hiding, i, (size_t)(value - text));
             hidden = true;
-            in_prompt |= !argument->word->quoted;
+            in_prompt |= hiding->unquoted || !argument->word->quoted;
         }
         option = NULL;
     }
@@ -144,7 +145,7 @@ static void hide_by_rule(const struct hiding *hiding, const struct secret_rule *
             size_t value =
                 i + (!text[length] && text[length - 1] != '=' && i + 1 < arguments->count);
             hide(hiding, value, value == i ? length : 0);
-            in_phrase = phrase && !arguments->items[value].word->quoted;
+            in_phrase = hiding->unquoted || (phrase && !arguments->items[value].word->quoted);
         } else if (in_phrase || (rule->operands && i >= rest &&
                                  (argument->kind != ARGUMENT_OPTION || strlen(text) > 2))) {
             hide(hiding, i, 0);
@@ -218,7 +219,9 @@ static void hide_by_form(const struct hiding *hiding) {
 }
 
 void hide_in_invocation(struct walk *walk, struct invocation *invocation) {
-    struct hiding hiding = {walk, invocation, invocation_arguments(walk, invocation)};
+    struct hiding hiding = {walk, invocation, invocation_arguments(walk, invocation),
+                            invocation->source == walk->sources[0] &&
+                                walk->invocations[0]->process->unquoted};
     const struct invocation *outer = invocation->launched_by;
     const struct shell_word *program = &invocation->program;
     /* An agent's image may take a prompt where other images take a command. */

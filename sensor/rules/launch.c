@@ -91,7 +91,7 @@ static enum start read_own_words(struct launch *launch) {
         if (launch->skip) {
             launch->skip--;
             launch->outer->subject = word->text;
-        } else if (!rule->joins && shell_assignment(word->text)) {
+        } else if (!rule->joins && rule->kind == LAUNCHER_WRAPPER && shell_assignment(word->text)) {
             assign(launch, word, word->text);
         } else if (!launch->waiting) {
             return rule->joins ? START_SCRIPT : START_PROGRAM;
