@@ -139,13 +139,18 @@ static const char *fault_of(const struct decoder *decoder, const struct event *e
     return broken_limit(event);
 }
 
-static void name_process(struct event_process *process) {
+static void complete_process(struct arena *arena, struct event_process *process) {
     if (!process->name && process->path && *path_base(process->path))
         process->name = path_base(process->path);
+    /* Some tools end a folder with its separator. A root, such as / or C:\, keeps it. */
+    const char *cwd = process->cwd;
+    size_t size = cwd ? strlen(cwd) : 0;
+    if (size > 1 && (cwd[size - 1] == '/' || cwd[size - 1] == '\\') && cwd[size - 2] != ':')
+        process->cwd = arena_text(arena, cwd, size - 1);
 }
 
 /* An ancestor that breaks a limit is refused in its own record, and must not hide its children. */
-static void complete_ancestors(struct event *event) {
+static void complete_ancestors(struct arena *arena, struct event *event) {
     struct event_process *ancestors = (struct event_process *)event->ancestors;
     for (size_t i = 0; i < event->ancestor_count; i++) {
         struct event_process *child = i ? &ancestors[i - 1] : &event->process;
@@ -157,8 +162,12 @@ static void complete_ancestors(struct event *event) {
             ancestors[i].pid = child->parent_pid;
         if (!child->parent_pid)
             child->parent_pid = ancestors[i].pid;
-        name_process(&ancestors[i]);
+        complete_process(arena, &ancestors[i]);
     }
+    /* A bare pid at the end says no more than its child's `parent_pid`. */
+    const struct event_process *last =
+        event->ancestor_count ? &ancestors[event->ancestor_count - 1] : NULL;
+    event->ancestor_count -= last && !last->name && !last->command_line && !last->start;
 }
 
 void decoder_emit(struct decoder *decoder, struct event *event) {
@@ -172,8 +181,8 @@ void decoder_emit(struct decoder *decoder, struct event *event) {
         event->host.name = decoder->setup.host;
     if (event->kind == EVENT_PROCESS_START && !event->process.start)
         event->process.start = event->time;
-    name_process(&event->process);
-    complete_ancestors(event);
+    complete_process(&decoder->arena, &event->process);
+    complete_ancestors(&decoder->arena, event);
     const char *fault = fault_of(decoder, event);
     if (fault) {
         decoder_refuse(decoder, fault);
@@ -193,4 +202,11 @@ void decoder_emit_lookup(struct decoder *decoder, struct event *event, const cha
         decoder_skip(decoder, "a lookup of an address or of the root");
     else
         decoder_emit(decoder, event);
+}
+
+void decoder_emit_file(struct decoder *decoder, struct event *event, enum file_action action,
+                       const char *path, const char *old_path) {
+    event->kind = EVENT_FILE;
+    event->file = (struct event_file){action, path, action == FILE_RENAMED ? old_path : NULL};
+    decoder_emit(decoder, event);
 }

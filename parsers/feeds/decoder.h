@@ -37,6 +37,9 @@ void decoder_report(struct decoder *decoder, const char *format, struct feed_pos
 void decoder_emit(struct decoder *decoder, struct event *event);
 /* The same for a lookup of `query`, as the tool wrote it. */
 void decoder_emit_lookup(struct decoder *decoder, struct event *event, const char *query);
+/* The same for an action on a file. */
+void decoder_emit_file(struct decoder *decoder, struct event *event, enum file_action action,
+                       const char *path, const char *old_path);
 void decoder_skip(struct decoder *decoder, const char *reason);   /* sound, but of no use here */
 void decoder_refuse(struct decoder *decoder, const char *reason); /* damaged */
 

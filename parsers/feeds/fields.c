@@ -1,11 +1,11 @@
 #include "parsers/feeds/fields.h"
 
+#include <stdlib.h>
 #include <strings.h>
 
 #include "parsers/base/text.h"
 #include "parsers/base/timestamp.h"
 #include "parsers/feeds/limits.h"
-#include "parsers/feeds/syntax/encoding.h"
 
 enum { SHORT_ID_SIZE = 12 };
 
@@ -13,6 +13,11 @@ nanos field_time(const struct value *value) {
     const char *text = value_text(value);
     nanos time;
     return text && time_parse(text, strlen(text), &time) == TIME_OK ? time : 0;
+}
+
+nanos field_lease_length(const char *seconds) {
+    unsigned long long number = seconds && *seconds != '-' ? strtoull(seconds, NULL, 10) : 0;
+    return (nanos)MIN(number, UINT32_MAX) * SECOND;
 }
 
 uint32_t field_pid(const struct value *value) {
@@ -96,19 +101,6 @@ const char *field_path(struct arena *arena, const char *folder, const char *path
     return arena_printf(arena, "%s%s%s", folder, text_ends(folder, "/") ? "" : "/", path);
 }
 
-const char *field_unescape(struct arena *arena, const char *text) {
-    if (!text || !strstr(text, "\\x"))
-        return text;
-    char *plain = arena_strdup(arena, text), *to = plain;
-    while (*text) {
-        int byte = text[0] == '\\' && text[1] == 'x' ? hex_byte(text + 2) : -1;
-        *to++ = (char)(byte < 0 ? *text : byte ? byte : ' ');
-        text += byte < 0 ? 1 : 4;
-    }
-    *to = '\0';
-    return plain;
-}
-
 static void add_ip(struct arena *arena, const struct ip **list, size_t *count, struct ip ip) {
     for (size_t i = 0; i < *count; i++)
         if (ip_equal((*list)[i], ip))
@@ -147,6 +139,20 @@ void event_add_answer(struct arena *arena, struct event *event, const char *text
         add_ip(arena, &event->net.answers, &event->net.answer_count, ip);
 }
 
+void event_add_answers(struct arena *arena, struct event *event, const char *text) {
+    for (size_t size; text && *(text += strspn(text, " ,;")); text += size) {
+        size = strcspn(text, " ,;");
+        char word[IP_TEXT_SIZE] = "";
+        if (size < sizeof word)
+            event_add_answer(arena, event, memcpy(word, text, size));
+    }
+}
+
+void event_set_pod(struct event *event, const struct value *labels) {
+    event->container.pod = TEXT_AT(labels, "io.kubernetes.pod.name");
+    event->container.namespace_name = TEXT_AT(labels, "io.kubernetes.pod.namespace");
+}
+
 void event_add_mount(struct arena *arena, struct event *event, const char *source) {
     if (!source || !*source || event->container.mount_count == FEED_MAX_MOUNTS)
         return;
@@ -182,6 +188,28 @@ void event_set_request(struct arena *arena, struct event *event, const char *met
     event->net.name = field_name(arena, host);
     if (target && *target == '/')
         event->net.path = arena_text(arena, target, strcspn(target, "?#"));
+}
+
+bool container_action_named(const char *word, enum container_action *out) {
+    static const struct {
+        const char *word;
+        enum container_action action;
+    } words[] = {{"create", CONTAINER_CREATED},  {"start", CONTAINER_STARTED},
+                 {"die", CONTAINER_STOPPED},     {"died", CONTAINER_STOPPED},
+                 {"destroy", CONTAINER_STOPPED}, {"remove", CONTAINER_STOPPED}};
+    for (size_t i = 0; i < COUNT(words); i++) {
+        if (text_equal(word, words[i].word)) {
+            *out = words[i].action;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool action_of_open_flags(uint64_t flags, enum file_action *out) {
+    enum { ACCESS_MODE = 03, PATH_ONLY = 010000000 };
+    *out = flags & ACCESS_MODE ? FILE_WRITTEN : FILE_READ;
+    return !(flags & PATH_ONLY);
 }
 
 static bool is_windows_path(const char *path) {

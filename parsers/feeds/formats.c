@@ -3,11 +3,14 @@
 enum { MAX_ENVELOPE_DEPTH = 4 }; /* Elasticsearch's hits.hits[]._source */
 
 static const struct feed_format *const formats[] = {
-    &ocsf_format,
-    &table_format,
+    &ocsf_format,          &table_format,          &osquery_format, &docker_events_format,
+    &podman_events_format, &docker_inspect_format, &falco_format,   &tetragon_format,
+    &sysmon_format,        &auditd_format,         &ecs_format,     &zeek_format,
+    &suricata_format,
 };
 
-static const struct line_syntax *const line_syntaxes[] = {&csv_syntax};
+static const struct line_syntax *const line_syntaxes[] = {&auditd_syntax, &zeek_syntax,
+                                                          &csv_syntax};
 
 const char *feed_format_name(size_t number) {
     return number < COUNT(formats) ? formats[number]->name : NULL;
@@ -18,6 +21,13 @@ bool feed_format_exists(const char *name) {
         if (text_equal(formats[i]->name, name))
             return true;
     return false;
+}
+
+const struct file_word *file_word_in(const struct file_word *words, const struct value *value) {
+    for (; words->word; words++)
+        if (value_holds(value, words->word))
+            return words;
+    return NULL;
 }
 
 static bool is_allowed(const struct decoder *decoder, const struct feed_format *format) {

@@ -33,6 +33,21 @@ extern const struct feed_format ocsf_format, table_format, osquery_format, docke
     auditd_format, ecs_format, zeek_format, suricata_format;
 extern const struct line_syntax csv_syntax, auditd_syntax, zeek_syntax;
 
+/* A tool's word for an action on a file. A table of them ends with a NULL word. */
+struct file_word {
+    const char *word;
+    enum file_action action;
+};
+/* The first row whose word `value` is or lists, or NULL. */
+const struct file_word *file_word_in(const struct file_word *words, const struct value *value);
+
+#define SKIPPED_FILE_ACTION "a file activity that is no read, write, rename or deletion"
+#define SKIPPED_PROCESS_ACTION "a process activity that is no launch or exit"
+#define SKIPPED_CONTAINER_ACTION "a container activity that is no creation, start or stop"
+#define SKIPPED_SOCKET "an inbound, listening or local socket"
+#define SKIPPED_FAILURE "an operation that failed"
+#define SKIPPED_DHCP "a DHCP message that grants no address to a named host"
+
 const struct line_syntax *line_syntax_starting(struct decoder *decoder, const char *line);
 /* Recognises, decodes and reports one record, or each record inside an envelope. */
 void decode_tree(struct decoder *decoder, const struct value *record, struct feed_position start);
@@ -40,4 +55,5 @@ void decode_tree(struct decoder *decoder, const struct value *record, struct fee
 void decode_as(struct decoder *decoder, const struct feed_format *format,
                const struct value *record, struct feed_position start);
 
-bool table_has_column(const char *heading); /* whether the flat tables have it */
+bool table_has_column(const char *heading);        /* whether the flat tables have it */
+bool is_windows_event(const struct value *record); /* Sysmon's or not, it is never plain ECS */

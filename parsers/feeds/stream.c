@@ -39,7 +39,8 @@ static const char *skip_padding(const char *line) {
 
 static bool is_remark(const char *line) {
     line = skip_padding(line);
-    return !*line || *line == '#' || text_starts(line, "//");
+    return !*line || *line == '#' || text_starts(line, "//") || text_starts(line, "----") ||
+           text_starts(line, "time->"); /* the last two come between the events of ausearch */
 }
 
 static void take_json(struct decoder *decoder, const struct piece *piece) {

@@ -79,7 +79,7 @@ static void decode_process(struct decoder *decoder, const struct value *record,
                            struct event *event) {
     int64_t activity = activity_of(record);
     if (activity != TERMINATE && (activity != LAUNCH || failed(record))) {
-        decoder_skip(decoder, "a process activity that is no launch or exit");
+        decoder_skip(decoder, SKIPPED_PROCESS_ACTION);
         return;
     }
     /* The actor of an exit may be the process itself, or whatever killed it. */
@@ -107,23 +107,20 @@ static void decode_file(struct decoder *decoder, const struct value *record, str
         [1] = FILE_CREATED, FILE_READ, FILE_WRITTEN, FILE_DELETED, FILE_RENAMED};
     int64_t activity = activity_of(record);
     if (activity < 1 || activity >= (int64_t)COUNT(actions)) {
-        decoder_skip(decoder, "a file activity that is no read, write, rename or deletion");
+        decoder_skip(decoder, SKIPPED_FILE_ACTION);
         return;
     }
     if (failed(record)) {
-        decoder_skip(decoder, "an operation that failed");
+        decoder_skip(decoder, SKIPPED_FAILURE);
         return;
     }
     read_actor(&decoder->arena, record, event);
-    event->kind = EVENT_FILE;
-    event->file.action = actions[activity];
-    event->file.path = path_of(&decoder->arena, value_at(record, "file"));
+    const char *path = path_of(&decoder->arena, value_at(record, "file"));
     const char *result = path_of(&decoder->arena, value_at(record, "file_result"));
-    if (event->file.action == FILE_RENAMED && result) {
-        event->file.old_path = event->file.path;
-        event->file.path = result;
-    }
-    decoder_emit(decoder, event);
+    if (actions[activity] == FILE_RENAMED && result)
+        decoder_emit_file(decoder, event, FILE_RENAMED, result, path);
+    else
+        decoder_emit_file(decoder, event, actions[activity], path, NULL);
 }
 
 /* Returns whether an endpoint tool wrote the record, rather than a resolver or network sensor. */
@@ -153,7 +150,7 @@ static void decode_network(struct decoder *decoder, const struct value *record,
     bool on_host = read_connection(decoder, record, event);
     int64_t direction = value_number(value_at(record, "connection_info.direction_id"), 0);
     if (activity == LISTEN || (on_host && direction == DIRECTION_INBOUND)) {
-        decoder_skip(decoder, "an inbound or listening socket");
+        decoder_skip(decoder, SKIPPED_SOCKET);
         return;
     }
     event->kind = on_host ? EVENT_SOCKET : EVENT_NET_CONNECTION;

@@ -87,15 +87,13 @@ static void decode_file(struct decoder *decoder, const struct value *const *cell
         return;
     }
     if (activity == 0 || activity >= (int64_t)COUNT(actions)) {
-        decoder_skip(decoder, "a file activity that is no read, write, rename or deletion");
+        decoder_skip(decoder, SKIPPED_FILE_ACTION);
         return;
     }
     const char *path = value_text(cells[FILE_PATH]), *name = value_text(cells[FILE_NAME]);
     if (path && name && !*path_base(path)) /* the folder alone */
         path = arena_printf(&decoder->arena, "%s%s", path, name);
-    event->kind = EVENT_FILE;
-    event->file = (struct event_file){.action = actions[activity], .path = path ? path : name};
-    decoder_emit(decoder, event);
+    decoder_emit_file(decoder, event, actions[activity], path ? path : name, NULL);
 }
 
 static void decode_package(struct decoder *decoder, const struct value *const *cells,
@@ -119,7 +117,7 @@ static void decode_process(struct decoder *decoder, const struct value *const *c
     if (activity <= 2)
         decoder_emit(decoder, event);
     else
-        decoder_skip(decoder, "a process activity that is no launch or exit");
+        decoder_skip(decoder, SKIPPED_PROCESS_ACTION);
 }
 
 static void decode(struct decoder *decoder, const struct value *record) {

@@ -92,3 +92,12 @@ void buffer_add_legacy_text(struct buffer *out, const char *text, size_t size) {
         add_code(out, byte >= 0x80 && byte < 0xa0 ? differing[byte - 0x80] : byte);
     }
 }
+
+char *hex_decode(struct arena *arena, const char *text, size_t *size) {
+    char *bytes = arena_alloc(arena, strlen(text) / 2 + 1), *to = bytes;
+    for (int byte; (byte = hex_byte(text)) >= 0; text += 2)
+        *to++ = (char)byte;
+    if (size)
+        *size = (size_t)(to - bytes);
+    return *text ? NULL : bytes;
+}

@@ -1,5 +1,6 @@
 /* The encodings that feeds are saved in, turned into UTF-8. */
 #pragma once
+#include "parsers/base/arena.h"
 #include "parsers/base/buffer.h"
 
 enum { ENCODING_MARK_SIZE = 4 };
@@ -45,3 +46,6 @@ static inline int hex_byte(const char *text) {
     int high = hex_digit(text[0]), low = high < 0 ? -1 : hex_digit(text[1]);
     return low < 0 ? -1 : high << 4 | low;
 }
+
+/* The bytes that `text` spells in hex, then a NUL; or NULL. `size` may be NULL. */
+char *hex_decode(struct arena *arena, const char *text, size_t *size);
