@@ -264,6 +264,14 @@ struct feed_counts file_feed_counts(const struct file_feed *feed) {
     return counts;
 }
 
+const char *file_feed_doubt(const struct file_feed *feed) {
+    TABLE_EACH(struct tail, tail, &feed->tails) {
+        if (reader_doubt(tail->reader))
+            return reader_doubt(tail->reader);
+    }
+    return NULL;
+}
+
 uint64_t file_feed_behind(const struct file_feed *feed) {
     uint64_t behind = 0;
     TABLE_EACH(struct tail, tail, &feed->tails) {

@@ -24,6 +24,7 @@ struct file_feed {
 bool file_feed_read(struct file_feed *feed, nanos now);
 /* Of the open files. Those of closed ones are in the output's tally. */
 struct feed_counts file_feed_counts(const struct file_feed *feed);
+const char *file_feed_doubt(const struct file_feed *feed); /* about any open file, or NULL */
 uint64_t file_feed_behind(const struct file_feed *feed);
 void file_feed_save(const struct file_feed *feed, struct buffer *out);
 void file_feed_restore(struct file_feed *feed, struct cursor saved);

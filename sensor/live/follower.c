@@ -192,6 +192,9 @@ struct feed_stats follower_stats(const struct follower *follower, size_t index) 
     feed_counts_add(&stats.counts, file_feed_counts(&feed->files));
     if (feed->stream.reader)
         feed_counts_add(&stats.counts, feed_reader_counts(feed->stream.reader));
+    if (!stats.problem && stats.counts.records == stats.counts.unreadable)
+        stats.problem =
+            feed->is_stream ? reader_doubt(feed->stream.reader) : file_feed_doubt(&feed->files);
     return stats;
 }
 

@@ -16,6 +16,8 @@ struct feed_stats {
 };
 
 void feed_counts_add(struct feed_counts *sum, struct feed_counts more);
+/* Why the whole lines that the reader has had are no feed, or NULL. Accepts NULL. */
+const char *reader_doubt(const struct feed_reader *reader);
 /* Adds the reader's figures and frees it. Accepts NULL. */
 void feed_tally_retire(struct feed_tally *tally, struct feed_reader *reader);
 /* An item of `inputs` in the coverage record. */

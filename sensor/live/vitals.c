@@ -1,6 +1,7 @@
 /* Judges the figures of a live process: which health conditions hold now. */
 #include <inttypes.h>
 
+#include "parsers/base/text.h"
 #include "sensor/base/clock.h"
 #include "sensor/format/words.h"
 #include "sensor/live/parts.h"
@@ -70,6 +71,11 @@ uint64_t live_packets_dropped(const struct live *live) {
     return drops;
 }
 
+static const char *without_path(const char *problem, const char *path) {
+    bool named = text_starts(problem, path) && text_starts(problem + strlen(path), ": ");
+    return named ? problem + strlen(path) + strlen(": ") : problem;
+}
+
 static void check_feed(struct live *live, struct feed_stats feed, nanos now) {
     char duration[WORDS_SIZE];
     nanos limit = live->setup.config->health.feed_dead_after;
@@ -77,7 +83,7 @@ static void check_feed(struct live *live, struct feed_stats feed, nanos now) {
     bool silent = limit && now - MAX(feed.heard_at, live->store_down_at) > limit;
     if (feed.problem)
         health_report(&live->health, CONDITION_FEED_DEAD, feed.source,
-                      "The feed cannot be read: %s.", feed.problem);
+                      "The feed %s cannot be read: %s.", feed.source, without_path(feed.problem, feed.source));
     else if (silent)
         health_report(&live->health, CONDITION_FEED_DEAD, feed.source,
                       "The feed %s has brought nothing for %s. Check the tool that writes it.",
