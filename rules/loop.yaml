@@ -12,14 +12,20 @@ thresholds:
   min_total_growth: 3000
   # A batch has growing runs by chance, so each other run in the window asks for more turns.
   turns_per_rival: 1.5
+  # A run needs this many fewer of those if the client once fell silent for over quick_pause.
+  long_pause_credit: 1
+  # At most this share of requests may be within min_growth of the one before.
+  max_level_share: 0.35
   # The run that carries on a loop already found, as after compaction, may be shorter.
   turns_to_resume: 3
-  # At least this many of the run's pauses, and this share of them, are too quick for a person.
+  # A pause too short for anyone to type in scores two points, and one that is quick for a person
+  # scores one. A run needs this many in all, and this many for each of its pauses.
+  instant_pause: 2
   quick_pause: 10
-  min_quick_pauses: 4
-  quick_share: 0.55
+  min_pause_points: 4
+  points_per_pause: 0.7
   # At least one pause is long enough for a tool to have run. A batch does not wait.
-  tool_pause: 0.3
+  tool_pause: 0.25
   # At least half of the turns last long enough for a model to have written something.
   min_turn_time: 0.3
   # A longer silence ends a run and a loop.

@@ -3,13 +3,15 @@
  * the longest has turns, while an agent's requests need one for each context. */
 #include "sensor/loop/window.h"
 
+#include <math.h>
+
 /* The longest run that ends at a turn. */
 struct link {
     uint8_t length, previous;
 };
 
 struct pace {
-    size_t first, turns, quick_pauses, long_turns;
+    size_t first, turns, pause_points, long_turns;
     bool waited_for_tool;
 };
 
@@ -60,14 +62,14 @@ static void link_turns(const struct window *window, const struct loop_thresholds
     }
 }
 
-/* The longest series that never grows. Each of its turns belongs to a different run. */
+/* The longest series that shrinks. Each of its turns belongs to a different run. */
 static size_t count_runs(const struct window *window, size_t from,
                          const struct loop_thresholds *thresholds) {
     size_t lengths[WINDOW_TURNS], longest = 1;
     for (size_t later = from; later < window->count; later++) {
         lengths[later] = 1;
         for (size_t i = from; i < later; i++)
-            if (!grows(&window->turns[i], &window->turns[later], thresholds))
+            if (grows(&window->turns[later], &window->turns[i], thresholds))
                 lengths[later] = MAX(lengths[later], lengths[i] + 1);
         longest = MAX(longest, lengths[later]);
     }
@@ -83,34 +85,59 @@ static struct pace measure_pace(const struct window *window, const struct link *
         if (links[pace.first].length == 1)
             return pace;
         nanos pause = MAX(0, turn->start - window->turns[links[pace.first].previous].busy_until);
-        pace.quick_pauses += pause <= thresholds->quick_pause;
+        pace.pause_points +=
+            pause <= thresholds->instant_pause ? 2 : pause <= thresholds->quick_pause;
         pace.waited_for_tool |= pause >= thresholds->tool_pause;
     }
 }
 
 static bool has_machine_pace(const struct pace *pace, const struct loop_thresholds *thresholds) {
-    return (double)pace->quick_pauses >= thresholds->quick_share * (double)(pace->turns - 1) &&
+    return (double)pace->pause_points >= thresholds->points_per_pause * (double)(pace->turns - 1) &&
            2 * pace->long_turns >= pace->turns;
 }
 
-static bool outruns_rivals(size_t turns, double least, size_t runs,
+/* While someone types, most requests are about the size of the one before. */
+static bool is_mostly_level(const struct window *window, struct run run,
+                            const struct loop_thresholds *thresholds) {
+    size_t level = 0;
+    for (const struct window_turn *turn = &window->turns[run.first];
+         turn < &window->turns[run.last]; turn++)
+        level += !grows(turn, turn + 1, thresholds) && !grows(turn + 1, turn, thresholds);
+    return (double)level > thresholds->max_level_share * (double)(run.last - run.first);
+}
+
+/* Whether the client fell silent, as while tests run. */
+static bool has_long_pause(const struct window *window, struct run run,
                            const struct loop_thresholds *thresholds) {
-    return (double)(turns + 1) > least + thresholds->turns_per_rival * (double)(runs - 1);
+    nanos busy_until = window->turns[run.first].busy_until;
+    for (size_t i = run.first + 1; i <= run.last; i++) {
+        if (window->turns[i].start - busy_until > thresholds->quick_pause)
+            return true;
+        busy_until = MAX(busy_until, window->turns[i].busy_until);
+    }
+    return false;
 }
 
-static bool reveals_loop(const struct window *window, const struct pace *pace, size_t last,
-                         const struct loop_thresholds *thresholds) {
-    return pace->waited_for_tool && (double)pace->quick_pauses >= thresholds->min_quick_pauses &&
-           window->turns[last].size - window->turns[pace->first].size >=
-               thresholds->min_total_growth &&
-           outruns_rivals(pace->turns, thresholds->min_turns, count_runs(window, 0, thresholds),
-                          thresholds);
+static double turns_for_rivals(const struct window *window, size_t from,
+                               const struct loop_thresholds *thresholds) {
+    return floor(thresholds->turns_per_rival * (double)(count_runs(window, from, thresholds) - 1));
 }
 
-static bool resumes_loop(const struct window *window, const struct pace *pace,
+static bool reveals_loop(const struct window *window, struct run run, const struct pace *pace,
                          const struct loop_thresholds *thresholds) {
-    return outruns_rivals(pace->turns, thresholds->turns_to_resume,
-                          count_runs(window, pace->first, thresholds), thresholds);
+    if (!pace->waited_for_tool || (double)pace->pause_points < thresholds->min_pause_points ||
+        window->turns[run.last].size - window->turns[run.first].size < thresholds->min_total_growth)
+        return false;
+    double extra = turns_for_rivals(window, 0, thresholds);
+    if (has_long_pause(window, run, thresholds))
+        extra = MAX(extra - thresholds->long_pause_credit, 0);
+    return (double)pace->turns >= thresholds->min_turns + extra;
+}
+
+static bool resumes_loop(const struct window *window, struct run run, const struct pace *pace,
+                         const struct loop_thresholds *thresholds) {
+    return (double)pace->turns >=
+           thresholds->turns_to_resume + turns_for_rivals(window, run.first, thresholds);
 }
 
 bool window_find_run(const struct window *window, size_t from, bool resuming,
@@ -120,9 +147,9 @@ bool window_find_run(const struct window *window, size_t from, bool resuming,
     for (size_t last = window->count; last-- > from;) {
         struct pace pace = measure_pace(window, links, last, thresholds);
         *out = (struct run){pace.first, last};
-        if (has_machine_pace(&pace, thresholds) &&
-            (resuming ? resumes_loop(window, &pace, thresholds)
-                      : reveals_loop(window, &pace, last, thresholds)))
+        if (has_machine_pace(&pace, thresholds) && !is_mostly_level(window, *out, thresholds) &&
+            (resuming ? resumes_loop(window, *out, &pace, thresholds)
+                      : reveals_loop(window, *out, &pace, thresholds)))
             return true;
     }
     return false;
