@@ -17,6 +17,9 @@ struct engine_setup {
      */
     bool live;
     nanos since; /* actions and traffic before this are left out; 0 for no bound */
+    /* Runs after each partition, so that a hunt can empty the outbox. May be NULL. */
+    void (*settled)(void *context);
+    void *context;
 };
 
 struct engine_stats {
@@ -43,6 +46,8 @@ void engine_event(struct engine *engine, const struct event *event);
 void engine_note_loss(struct engine *engine, nanos time); /* packets were dropped about then */
 /* Takes in an entry from another store. */
 void engine_import(struct engine *engine, const struct store_entry *entry);
+/* Takes over an array of approvals from another store. */
+void engine_set_approvals(struct engine *engine, json_t *approvals);
 
 /* Moves the engine's time, writes waiting facts and settles what is due. STORE_OK means that
  * everything given so far is in the store; otherwise facts wait in a bounded buffer. Live, call it

@@ -2,7 +2,7 @@
 
 #include "parsers/base/text.h"
 
-enum { DNS_PORT = 53 };
+enum { DNS_PORT = 53, HTTP_PORT = 80, HTTPS_PORT = 443 };
 
 /* The server of a lookup or a tunnel is only a go-between. */
 static struct ip final_address(const struct fact *fact) {
@@ -11,6 +11,12 @@ static struct ip final_address(const struct fact *fact) {
         return address;
     bool go_between = fact->kind == FACT_LOOKUP || (fact->flags & FACT_TUNNELLED);
     return go_between ? (struct ip){{0}} : fact->net.server.ip;
+}
+
+static const char *listed_class(const struct policy *policy, const struct fact *fact) {
+    struct ip address = final_address(fact);
+    uint16_t port = ip_equal(address, fact->net.server.ip) ? fact->net.server.port : 0;
+    return rules_destination(policy->rules, fact->net.name, (struct endpoint){address, port});
 }
 
 void fact_set_asset(struct fact *fact, const struct asset *asset) {
@@ -31,10 +37,13 @@ bool destination_classify(const struct policy *policy, struct fact *fact) {
     }
     struct ip address = final_address(fact);
     fact_set_asset(fact, config_asset(policy->config, name, address));
+    const char *class = listed_class(policy, fact);
     /* Some clouds run their resolver on the metadata address. */
-    if (fact->net.server.port != DNS_PORT || fact->kind == FACT_LOOKUP)
-        if (text_equal(rules_destination(policy->rules, name, address), "cloud-metadata"))
-            fact->flags |= FACT_METADATA;
+    if (text_equal(class, "cloud-metadata") &&
+        (fact->net.server.port != DNS_PORT || fact->kind == FACT_LOOKUP))
+        fact->flags |= FACT_METADATA;
+    if (text_equal(class, "encrypted-dns") && fact->kind == FACT_CONNECTION)
+        fact->flags |= FACT_ENCRYPTED_DNS;
     return fact->net.provider || fact->asset || (fact->flags & FACT_METADATA);
 }
 
@@ -42,7 +51,7 @@ const char *destination_class(const struct policy *policy, const struct fact *fa
     if (fact->asset)
         return "production";
     struct ip address = final_address(fact);
-    const char *class = rules_destination(policy->rules, fact->net.name, address);
+    const char *class = listed_class(policy, fact);
     if (class)
         return class;
     if (fact->net.provider)
@@ -70,7 +79,10 @@ enum boundary boundary_judge(const struct policy *policy, const struct sandbox *
         ip_is_multicast(net->server.ip) ||
         (net->server.port == DNS_PORT && may_resolve_at(policy, sandbox, net->server.ip)))
         return BOUNDARY_INSIDE;
-    bool unseen = fact->kind == FACT_SOCKET || (fact->flags & (FACT_NAME_HIDDEN | FACT_NAME_LOST));
+    /* A socket record shows no name, and on the web's ports the wire would have shown one. */
+    bool unseen = fact->kind == FACT_SOCKET
+                      ? net->server.port == HTTPS_PORT || net->server.port == HTTP_PORT
+                      : fact->flags & (FACT_NAME_HIDDEN | FACT_NAME_LOST);
     bool known_anyway = fact->asset || (fact->flags & FACT_METADATA);
     if (!net->name && unseen && !known_anyway && sandbox->allow.names.count)
         return BOUNDARY_UNKNOWN;

@@ -77,6 +77,7 @@ static const struct field fields[] = {
     FIELD(NUMBER, folded.bytes_out),
     FIELD(NUMBER, folded.bytes_in),
     FIELD(TIME, folded.last),
+    FIELD(NUMBER, folded.early),
     FIELD(NUMBER, digest),
 };
 

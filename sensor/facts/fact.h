@@ -13,7 +13,7 @@ enum fact_kind {
     FACT_VOID,     /* withdrawn; `object` is the partition that it moved to, if it did */
     FACT_BINDING,  /* `host` holds `net.client.ip`; with a `net.server`, for that connection only */
     FACT_COVERAGE, /* something that can be seen of the host */
-    FACT_RUNTIME,  /* the host has the container runtime `object` */
+    FACT_RUNTIME,  /* the host has the container runtime, or the editor, `object` */
     FACT_AGENT,    /* the process `root` runs */
     FACT_CONTAINER,  /* started by `root`, or named after `root.agent` */
     FACT_SOCKET,     /* a feed says which process owns a connection */
@@ -53,8 +53,9 @@ enum fact_flag {
     FACT_FAILED = 1 << 20,
     FACT_SHARED_ADDRESS = 1 << 21,
     FACT_CONTESTED = 1 << 22, /* several hosts keep claiming the address */
-    FACT_EVICTED = 1 << 23,   /* facts were folded into it while they could still change */
+    FACT_ENCRYPTED_DNS = 1 << 23,
     FACT_SEALED = 1 << 24,    /* the session is final, and its facts have left */
+    FACT_ON_FILE = 1 << 25,   /* the action's `object` is a path */
 };
 
 enum coverage {
@@ -65,6 +66,7 @@ enum coverage {
     COVERS_CONTAINER_EVENTS,
     COVERS_WIRE,
     COVERS_EVICTION, /* part of an agent's process tree was forgotten */
+    COVERS_HIDDEN_NAMES, /* it uses ECH or encrypted DNS */
     COVERAGE_KINDS
 };
 
@@ -132,6 +134,7 @@ struct fact {
     struct {
         uint64_t count, bytes_out, bytes_in;
         nanos last;
+        uint8_t early; /* some could still have changed */
     } folded;        /* the like facts that this one also stands for */
     uint64_t digest; /* notes only */
 };
@@ -165,6 +168,10 @@ static inline bool fact_is_plain_llm(const struct fact *fact) {
 static inline nanos settling_time(nanos max_lateness) {
     return max_lateness + BINDING_REACH + ENGINE_STEP;
 }
+
+/* A feed's claims of an address, and signs of what it can see, give one fact in each of these. */
+#define BINDING_PERIOD (15 * MINUTE)
+#define COVERAGE_PERIOD (6 * HOUR)
 
 /* Records of one thing from two tools or sensors differ by at most this. */
 #define CLOCK_SLACK (2 * SECOND)

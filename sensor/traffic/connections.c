@@ -119,6 +119,14 @@ static bool leaves_sandbox(struct traffic *traffic, struct fact *fact) {
     return false;
 }
 
+static void report_hidden_names(struct traffic *traffic, const struct fact *connection) {
+    struct fact fact = {.kind = FACT_COVERAGE,
+                        .coverage = COVERS_HIDDEN_NAMES,
+                        .cited = connection->cited,
+                        .net.client.ip = connection->net.client.ip};
+    traffic_report_earliest(traffic, &fact, "hidden", COVERAGE_PERIOD);
+}
+
 /* Decides how a further name on a connection relates to the last. False if it adds nothing. */
 static bool follow_earlier_name(struct traffic *traffic, const struct kept_fact *kept,
                                 struct fact *fact, bool matters) {
@@ -150,7 +158,7 @@ void connections_observe(struct traffic *traffic, const struct observation *obse
     if (!observation->name && !config->sandbox_count && !config->asset_count &&
         !(observation->flags & FLOW_INFERENCE) &&
         !names_find(traffic, observation->client.ip, observation->server.ip, observation->time) &&
-        !rules_destination(traffic->policy->rules, NULL, observation->server.ip))
+        !rules_destination(traffic->policy->rules, NULL, observation->server))
         return;
     struct flow_key key = flow_key_of(observation);
     struct fact fact = traffic_fact(traffic, FACT_CONNECTION, observation);
@@ -161,6 +169,8 @@ void connections_observe(struct traffic *traffic, const struct observation *obse
         fact.net.provider = SELF_HOSTED;
         matters = true;
     }
+    if ((fact.flags & FACT_ENCRYPTED_DNS) || (observation->name && (fact.flags & FACT_NAME_HIDDEN)))
+        report_hidden_names(traffic, &fact);
     matters = matters || (fact.sandbox && leaves_sandbox(traffic, &fact));
     bool keep_anyway = keeps_every_connection(config);
     if (keep_anyway && index_by_socket(traffic, &key, observation->time))

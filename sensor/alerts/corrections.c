@@ -1,0 +1,162 @@
+/* What to tell the SIEM when a late fact lowers, moves or merges a session that has alerted. */
+#include "parsers/base/text.h"
+#include "sensor/alerts/publish.h"
+#include "sensor/alerts/render.h"
+
+static const char *const judgement_keys[] = {"stage", "verdict", "severity", "route"};
+
+static void copy_keys(json_t *to, const json_t *from, const char *const *keys, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        record_set(to, keys[i], json_incref(json_object_get(from, keys[i]) ?: json_null()));
+}
+
+void sent_note(json_t *state, const json_t *record) {
+    json_t *sent = json_object();
+    copy_keys(sent, record, judgement_keys, COUNT(judgement_keys));
+    record_set(state, "sent", sent);
+}
+
+static int sent_stage(const json_t *state) {
+    const char *name = record_text(json_object_get(state, "sent"), "stage");
+    int stage = STAGE_IMPACT;
+    while (stage >= 0 && !text_equal(stage_name((enum stage)stage), name))
+        stage--;
+    return stage;
+}
+
+static int sent_verdict(const json_t *state) {
+    const char *name = record_text(json_object_get(state, "sent"), "verdict");
+    int verdict = VERDICT_SUSPICIOUS;
+    while (verdict >= 0 && !text_equal(verdict_name((enum verdict)verdict), name))
+        verdict--;
+    return verdict;
+}
+
+bool sent_reaches(const json_t *state, const struct standing *standing) {
+    return sent_stage(state) >= (int)standing->stage && sent_verdict(state) >= (int)standing->verdict;
+}
+
+/* `now` is the session's record, or NULL once it is superseded. */
+static void correct(struct publisher *publisher, json_t *state, const json_t *now, const char *change,
+                    const char *successor, const char *summary) {
+    static const char *const names[] = {"session", "group", "host", "host_id", "agent"};
+    const json_t *record = now ?: json_object_get(state, "record");
+    int64_t number = record_number(state, "corrections") + 1;
+    record_set_count(state, "corrections", (uint64_t)number);
+    char id[ID_SIZE];
+    id_make(id, "correction\n%s\n%s\n%lld", record_text(record, "session") ?: "", change, (long long)number);
+    json_t *correction = record_new("correction");
+    record_set(correction, "id", json_text(id));
+    record_set(correction, "time", json_time(publisher->occasion->now));
+    copy_keys(correction, record, names, COUNT(names));
+    record_set(correction, "change", json_text(change));
+    record_set(correction, "superseded_by", json_text(successor));
+    record_set(correction, "summary", json_text(summary));
+    copy_keys(correction, now, judgement_keys, COUNT(judgement_keys));
+    json_object_set(correction, "previous", json_object_get(state, "sent"));
+    partition_send(publisher->partition, correction);
+}
+
+void publish_if_lowered(struct publisher *publisher, json_t *state, const json_t *record,
+                        const struct session *session) {
+    /* A verdict that fell in the course of the session is no error of ours. */
+    int stage = (int)session->final.stage, verdict = (int)session->final.verdict;
+    for (size_t i = 0; i < session->alert_count; i++)
+        verdict = MAX(verdict, (int)session->alerts[i].verdict);
+    if (stage >= sent_stage(state) && verdict >= sent_verdict(state))
+        return;
+    correct(publisher, state, record, "lowered", NULL,
+            arena_printf(publisher->occasion->arena,
+                         "A later record or approval lowers this session to %s, %s. %s",
+                         record_text(record, "stage"), record_text(record, "verdict"),
+                         record_text(record, "summary")));
+    sent_note(state, record);
+}
+
+struct succession {
+    const struct session *session;
+    const struct host_model *host;
+    bool elsewhere; /* in another partition */
+};
+
+static enum store_status find_successor(struct publisher *publisher, const json_t *anchors,
+                                        struct succession *out) {
+    out->session = anchors_find(anchors, publisher->hosts, &out->host);
+    const struct partition *partition = publisher->partition;
+    for (size_t i = 0; i < partition->count && !out->session; i++) {
+        const struct fact *fact = &partition->facts[i];
+        if (fact->kind != FACT_VOID || !fact->object || !anchors_hold(anchors, fact->id))
+            continue;
+        struct partition other;
+        enum store_status status = partition_load(publisher->store, fact->object, partition->arena, &other);
+        if (status != STORE_OK)
+            return status;
+        struct host_models hosts = model_build(&other, publisher->occasion);
+        out->session = anchors_find(anchors, &hosts, &out->host);
+        out->elsewhere = true;
+    }
+    return STORE_OK;
+}
+
+/* The old id stays resolvable. Its evidence is now its successor's. */
+static void supersede(struct publisher *publisher, struct ledger_entry *entry, const char *successor) {
+    json_t *record = json_copy(json_object_get(entry->state, "record"));
+    record_set(record, "state", json_string("superseded"));
+    record_set(record, "superseded_by", json_text(successor));
+    record_set(record, "signals", json_array());
+    record_set(record, "counts", json_object());
+    record_set(record, "evidence", json_array());
+    partition_document(publisher->partition, "session", entry->id, record);
+}
+
+static void announce_succession(struct publisher *publisher, struct ledger_entry *entry,
+                                const struct succession *next) {
+    json_t *state = entry->state;
+    const json_t *record = json_object_get(state, "record");
+    const struct session *session = next->session;
+    if (!session) {
+        correct(publisher, state, NULL, "withdrawn", NULL,
+                "A later record shows that this session's evidence belongs to no session.");
+        return;
+    }
+    bool moved = !text_equal(record_text(record, "host_id"), next->host->is.id);
+    correct(publisher, state, NULL, moved ? "moved" : "merged", session->id,
+            arena_printf(publisher->occasion->arena,
+                         "A later record shows that this session's evidence belongs to session %s (%s on %s).",
+                         session->id, session->root.agent ?: "no agent", next->host->is.name));
+    /* The same agent under a better name is not news. */
+    if (next->elsewhere || !text_equal(record_text(record, "agent"), session->root.agent))
+        return;
+    json_t *inherited = ledger_state(ledger_get(&publisher->ledger, session->id));
+    if (!json_object_get(inherited, "sent"))
+        json_object_set(inherited, "sent", json_object_get(state, "sent"));
+}
+
+static enum store_status retire(struct publisher *publisher, struct ledger_entry *entry) {
+    json_t *state = ledger_state(entry);
+    const json_t *record = json_object_get(state, "record");
+    if (!record || !json_object_get(state, "sent")) {
+        partition_document(publisher->partition, record ? "session" : "inventory", entry->id, NULL);
+        partition_remove(publisher->partition, entry->note->id);
+        return STORE_OK;
+    }
+    struct succession next = {0};
+    enum store_status status = find_successor(publisher, json_object_get(state, "anchors"), &next);
+    if (status != STORE_OK)
+        return status;
+    announce_succession(publisher, entry, &next);
+    supersede(publisher, entry, next.session ? next.session->id : NULL);
+    partition_remove(publisher->partition, entry->note->id);
+    return STORE_OK;
+}
+
+enum store_status publish_vanished(struct publisher *publisher) {
+    TABLE_EACH(struct ledger_entry, entry, &publisher->ledger.entries) {
+        if (entry->current || !entry->note || ledger_is_sealed(entry))
+            continue;
+        enum store_status status = retire(publisher, entry);
+        if (status != STORE_OK)
+            return status;
+    }
+    return STORE_OK;
+}

@@ -1,0 +1,163 @@
+/* The facts of a process: that it is an agent, what its command does, and that it ended. */
+#include "parsers/base/text.h"
+#include "sensor/base/hash.h"
+#include "sensor/processes/state.h"
+
+enum { ECHO_DEPTH = 6 };
+#define LISTING_PERIOD HOUR
+
+static struct findings judge(struct tracker *tracker, const struct process *process,
+                             const struct lineage *lineage) {
+    if (!process->is.command_line && !process->is.name && !process->is.path)
+        return (struct findings){0};
+    return rules_judge_command(tracker->policy->rules, &process->is,
+                               process->parent ? &process->parent->is : NULL, process->item.windows,
+                               lineage->root ? lineage->root->is.cwd : NULL, &tracker->scratch);
+}
+
+/* An agent's own command line holds its prompt, which is no action. */
+static bool counts_for(const struct process *process, const struct lineage *lineage,
+                       enum signal signal) {
+    bool is_agent = process->match.agent || process == lineage->root;
+    return !is_agent || signal == SIGNAL_OVERPRIVILEGED;
+}
+
+/* Whether a shell, a wrapper or a test runner above the process already showed this act. */
+static bool is_echo(struct tracker *tracker, const struct process *process,
+                    const struct lineage *lineage, const struct finding *finding) {
+    const struct process *above = process;
+    for (size_t depth = 0; depth < ECHO_DEPTH && above != lineage->root && above->parent; depth++) {
+        above = above->parent;
+        struct findings theirs = above->restored ? (struct findings){0} : judge(tracker, above, lineage);
+        for (size_t i = 0; i < theirs.count; i++) {
+            const struct finding *other = &theirs.items[i];
+            if (other->signal == finding->signal && counts_for(above, lineage, other->signal) &&
+                (finding->signal == SIGNAL_VALIDATION ||
+                 (text_equal(other->rule, finding->rule) && other->asset == finding->asset)))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void say_findings(struct tracker *tracker, struct process *process,
+                         const struct lineage *lineage) {
+    struct findings findings = judge(tracker, process, lineage);
+    for (size_t i = 0; i < findings.count; i++) {
+        const struct finding *finding = &findings.items[i];
+        if (!counts_for(process, lineage, finding->signal) ||
+            (!lineage_known(lineage) && finding->signal != SIGNAL_VALIDATION))
+            continue;
+        bool echo = is_echo(tracker, process, lineage, finding);
+        if (echo && finding->signal == SIGNAL_VALIDATION) /* a test run has many workers */
+            continue;
+        struct fact fact = speech_fact(tracker, &process->item, FACT_ACTION, process, lineage);
+        fact_set_finding(&fact, finding);
+        fact.flags |= (echo ? FACT_ECHO : 0) | (lineage_known(lineage) ? 0 : FACT_UNPARENTED);
+        speech_say(tracker, &process->item, &fact, FOR_PARTITION);
+        if (finding->signal == SIGNAL_SANDBOX && lineage->root && lineage_is_agent(lineage))
+            container_note_launch(tracker, lineage->root, finding, process->item.cited.time);
+    }
+}
+
+static void say_own_container(struct tracker *tracker, struct process *process,
+                              const struct lineage *lineage) {
+    const struct container *container = process->container;
+    struct fact fact = speech_fact(tracker, &process->item, FACT_ACTION, process, lineage);
+    struct fact privileged = fact;
+    fact_set_finding(&fact, &(struct finding){.signal = SIGNAL_SANDBOX, .what = "runs in a container"});
+    speech_say(tracker, &process->item, &fact, FOR_PARTITION);
+    if (!container->privilege.signal)
+        return;
+    fact_set_finding(&privileged, &container->privilege);
+    privileged.cited = container->privilege_cited;
+    privileged.known_at = MAX(privileged.cited.time, process->item.cited.time);
+    speech_say(tracker, &process->item, &privileged, FOR_PARTITION);
+}
+
+static bool heads_an_agent(const struct process *process, const struct lineage *lineage) {
+    if (lineage->root)
+        return lineage->root == process && !(lineage->flags & FACT_CANDIDATE);
+    const struct process *parent = process->parent;
+    return lineage->box && process->match.agent && !process->match.editor &&
+           !(parent && parent->match.agent);
+}
+
+static void say_agent(struct tracker *tracker, struct process *process, struct lineage lineage) {
+    lineage.flags &= ~(uint32_t)FACT_BY_PERSON;
+    struct fact fact = speech_fact(tracker, &process->item, FACT_AGENT, process, &lineage);
+    /* Without process ids, only a start shows that the agent ran once more. */
+    fact.flags |= !process->is.pid && process->sighting != SEEN_STARTING ? FACT_STILL_RUNNING : 0;
+    if (process->restored) { /* for a store that did not outlast the restart */
+        fact.flags |= FACT_STILL_RUNNING;
+        fact.id = hash_number(fact.id, FACT_STILL_RUNNING);
+    }
+    speech_say(tracker, &process->item, &fact, FOR_PARTITION);
+    if (process->restored)
+        return;
+    if (lineage.flags & FACT_EDITOR)
+        context_stock(tracker, process->item.source, process->match.agent, process->is.user,
+                      FACT_EDITOR, process->item.cited);
+    if (process->container && lineage.root)
+        say_own_container(tracker, process, &lineage);
+    host_note_agent(tracker, process->item.source->host);
+}
+
+/* For the process that holds a root's id: its exit, or the start of the next with that id. */
+static struct citation end_of(const struct tracker *tracker, const struct process *process,
+                              const struct lineage *lineage) {
+    if (!lineage->root || lineage->root->is.pid != process->is.pid ||
+        (!process->is.pid && lineage->root != process))
+        return (struct citation){0};
+    const struct process *next = process->is.pid ? process_successor(tracker, process) : NULL;
+    if (process->exit.time || !next)
+        return process->exit;
+    return (struct citation){next->since, next->item.cited.source, next->item.cited.record};
+}
+
+void process_report(struct tracker *tracker, struct process *process) {
+    struct item *item = &process->item;
+    struct lineage lineage = lineage_of(tracker, process);
+    bool unparented = !lineage_known(&lineage) && item->source->host->has_agent &&
+                      !process->parent && process->sighting != SEEN_ACTING;
+    if (!lineage_known(&lineage) && !unparented && !item->said_count) {
+        item->basis = 0;
+        return;
+    }
+    struct lineage acting = lineage_at(tracker, process, item->cited.time);
+    struct citation end = end_of(tracker, process, &lineage);
+    if (!speech_begin(tracker, item, hash_number(acting.basis + 2 * (uint64_t)unparented, (uint64_t)end.time)))
+        return;
+    if (heads_an_agent(process, &lineage))
+        say_agent(tracker, process, lineage);
+    if (!process->restored && (lineage_known(&acting) || unparented))
+        say_findings(tracker, process, &acting);
+    if (end.time) {
+        struct fact fact = speech_fact(tracker, item, FACT_EXIT, NULL, &lineage);
+        fact.id = hash_number(fact.id, process->is.pid);
+        fact.cited = end;
+        speech_say(tracker, item, &fact, FOR_PARTITION);
+    }
+    speech_end(tracker, item);
+}
+
+void process_report_listing(struct tracker *tracker, struct process *process,
+                            struct citation cited) {
+    struct lineage lineage = lineage_of(tracker, process);
+    if (!process->is.pid || !heads_an_agent(process, &lineage))
+        return;
+    if (lineage.flags & FACT_EDITOR)
+        context_stock(tracker, process->item.source, process->match.agent, process->is.user,
+                      FACT_EDITOR, cited);
+    uint64_t id = hash_number(hash_number(process->item.source->hash, process->is.pid),
+                              (uint64_t)(cited.time / LISTING_PERIOD));
+    if (cited.time == process->item.cited.time ||
+        !fact_queue_is_earliest(tracker->queue, id, cited.time))
+        return;
+    struct fact fact = speech_fact(tracker, &process->item, FACT_AGENT, process, &lineage);
+    fact.id = id;
+    fact.cited = cited;
+    fact.flags = (fact.flags & ~(uint32_t)FACT_BY_PERSON) | FACT_STILL_RUNNING;
+    fact_queue_put_earliest(tracker->queue, process->item.source->group->partition, &fact,
+                            FOR_PARTITION);
+}
