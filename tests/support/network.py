@@ -6,6 +6,7 @@ other link, so nothing that is sent there can leave.
         network.client.send(frames)
 """
 import contextlib
+import itertools
 import os
 import pickle
 import subprocess
@@ -21,9 +22,8 @@ PATH = os.environ["PATH"] + ":/usr/sbin:/sbin"
 SEND_FRAMES = """
 import pickle, socket, sys
 link = socket.socket(socket.AF_PACKET, socket.SOCK_RAW)
-link.bind((sys.argv[1], 0))
-for frame in pickle.load(sys.stdin.buffer):
-    link.send(frame)
+for frame, interface in pickle.load(sys.stdin.buffer):
+    link.sendto(frame, (interface, 0))
 """
 
 
@@ -65,8 +65,10 @@ class TestHost:
     def ip(self, arguments: str) -> None:
         self.run("ip", *arguments.split())
 
-    def send(self, frames: Iterable[bytes], interface: str = "wire") -> None:
-        self.run(sys.executable, "-c", SEND_FRAMES, interface, stdin=pickle.dumps(list(frames)))
+    def send(self, frames: Iterable[bytes], interfaces: Sequence[str] = ("wire",)) -> None:
+        """The frames take the interfaces in turn."""
+        pairs = list(zip(frames, itertools.cycle(interfaces)))
+        self.run(sys.executable, "-c", SEND_FRAMES, stdin=pickle.dumps(pairs))
 
 
 class Network:
