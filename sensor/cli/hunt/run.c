@@ -1,0 +1,160 @@
+/* Merges captures and feeds by time, and hands them and the input's own clock to the engine. */
+#include "sensor/cli/hunt/hunt.h"
+#include "sensor/facts/fact.h"
+#include "sensor/store/memory.h"
+#include "sensor/store/redis.h"
+
+/* Each stage's share of `limits.memory` is one part in this many. */
+enum { SORT_SHARE = 16, FLOWS_SHARE = 4, STORE_SHARE = 4 };
+/* The clock leaps more than a day only when this many records agree that it should. */
+enum { WITNESSES_OF_A_LEAP = 3 };
+
+struct input_clock {
+    nanos latest, advanced;
+    nanos leap, last_witness;
+    unsigned witnesses;
+};
+
+static bool keep_record(void *context, json_t *record) {
+    struct hunt *hunt = context;
+    if (!config_in_scope(hunt->cli->config, record_text(record, "host"), record_text(record, "host_id")))
+        results_add_hidden(hunt->results, record);
+    else if (!hunt->failed)
+        hunt->failed = !results_add(hunt->results, record, &hunt->error);
+    return true;
+}
+
+static void drain(void *context) {
+    struct hunt *hunt = context;
+    hunt->store->ops->drain(hunt->store, keep_record, NULL, hunt);
+}
+
+static void clock_note(struct hunt *hunt, struct input_clock *clock, nanos time) {
+    if (!clock->latest || time <= clock->latest + DAY) {
+        clock->latest = MAX(clock->latest, time);
+        hunt->start = hunt->start ?: time;
+        return;
+    }
+    if (time == clock->last_witness)
+        return;
+    clock->last_witness = time;
+    if (clock->leap <= clock->latest)
+        clock->witnesses = 0;
+    clock->leap = clock->witnesses++ ? MIN(clock->leap, time) : time;
+    if (clock->witnesses >= WITNESSES_OF_A_LEAP)
+        clock->latest = clock->leap;
+}
+
+static void tick(struct hunt *hunt, struct input_clock *clock, nanos time) {
+    clock_note(hunt, clock, time);
+    if (clock->latest - clock->advanced >= ENGINE_STEP || engine_backlogged(hunt->engine)) {
+        clock->advanced = clock->latest;
+        engine_advance(hunt->engine, clock->latest);
+    }
+}
+
+static void merge(struct hunt *hunt) {
+    struct input_clock clock = {0};
+    const struct event *event = sorted_feeds_next(hunt->feeds);
+    const struct observation *observation = replay_next(hunt->replay);
+    while ((event || observation) && !hunt->failed) {
+        bool event_first = event && (!observation || event->time <= observation->seen_at);
+        nanos time = event_first ? event->time : observation->seen_at;
+        if (time && time <= hunt->options.until)
+            tick(hunt, &clock, time);
+        if (event_first) {
+            hunt->has_network_logs |= event->kind >= EVENT_NET_LEASE;
+            if (time <= hunt->options.until)
+                engine_event(hunt->engine, event);
+            event = sorted_feeds_next(hunt->feeds);
+        } else {
+            if (observation->time <= hunt->options.until)
+                engine_observe(hunt->engine, observation);
+            observation = replay_next(hunt->replay);
+        }
+    }
+    struct flow_stats packets = replay_stats(hunt->replay);
+    if (packets.first)
+        hunt->start = MIN(hunt->start ?: packets.first, packets.first);
+    hunt->end = MIN(MAX(clock.latest, packets.last), hunt->options.until);
+}
+
+static void import_entry(void *context, const struct store_entry *entry) {
+    struct hunt *hunt = context;
+    engine_import(hunt->engine, entry);
+    if (engine_backlogged(hunt->engine))
+        engine_advance(hunt->engine, 0);
+}
+
+static bool import_redis(struct hunt *hunt) {
+    struct store *redis = redis_store_new(hunt->cli->config, &hunt->error);
+    if (!redis)
+        return false;
+    json_t *approvals = NULL;
+    bool done = redis_store_export(redis, import_entry, hunt) == STORE_OK &&
+                redis->ops->approvals(redis, &approvals) == STORE_OK;
+    if (!done)
+        error_set(&hunt->error, "%s", redis->ops->last_error(redis));
+    engine_set_approvals(hunt->engine, approvals);
+    redis->ops->free(redis);
+    return done;
+}
+
+static bool open_stages(struct hunt *hunt) {
+    const struct cli *cli = hunt->cli;
+    const struct config *config = cli->config;
+    size_t memory = config->limits.memory;
+    struct sort_options sort = {hunt->options.temp_dir, memory / SORT_SHARE, progress_of_feeds,
+                                &hunt->progress};
+    hunt->feeds = sorted_feeds_open(&hunt->files, &sort, &hunt->error);
+    if (!hunt->feeds)
+        return false;
+    hunt->has_feeds = sorted_feeds_count(hunt->feeds) || cli->redis_given;
+    struct interest interest = engine_interest(config, cli->rules, hunt->has_feeds);
+    hunt->replay = replay_open(&hunt->files, &interest, cli->threads, memory / FLOWS_SHARE, &hunt->error);
+    if (!hunt->replay)
+        return false;
+    replay_on_progress(hunt->replay, progress_of_captures, &hunt->progress);
+    hunt->results = results_new(hunt->options.temp_dir);
+    hunt->store = memory_store_new(memory / STORE_SHARE, config->lookback_days * DAY);
+    struct engine_setup setup = {.config = config,
+                                 .rules = cli->rules,
+                                 .store = hunt->store,
+                                 .sensor = config->sensor,
+                                 .since = hunt->options.since,
+                                 .settled = drain,
+                                 .context = hunt};
+    hunt->engine = engine_new(&setup, 0);
+    return !cli->redis_given || import_redis(hunt);
+}
+
+bool hunt_run(struct hunt *hunt) {
+    progress_start(&hunt->progress, &hunt->files);
+    hunt->failed = !open_stages(hunt);
+    if (!hunt->failed)
+        merge(hunt);
+    if (!hunt->failed)
+        engine_finish(hunt->engine, hunt->end);
+    progress_end(&hunt->progress);
+    if (hunt->failed || sorted_feeds_failed(hunt->feeds, &hunt->error))
+        return false;
+    const struct config *config = hunt->cli->config;
+    nanos from = hunt->options.since, to = hunt->options.until;
+    if (config->lookback_given)
+        from = MAX(from, hunt->end - config->lookback_days * DAY);
+    if (hunt->cli->redis_given) { /* Redis holds other days' sessions too */
+        from = MAX(from, hunt->start - CLOCK_SLACK);
+        to = MIN(to, hunt->end + CLOCK_SLACK);
+    }
+    results_finish(hunt->results, from, to);
+    return true;
+}
+
+void hunt_release(struct hunt *hunt) {
+    engine_free(hunt->engine);
+    if (hunt->store)
+        hunt->store->ops->free(hunt->store);
+    results_free(hunt->results);
+    replay_close(hunt->replay);
+    sorted_feeds_close(hunt->feeds);
+}
