@@ -53,7 +53,7 @@ void round_read(struct round *round, struct merge *merge, struct intake *intake)
             segment->payload = arena_copy(&round->copies, segment->payload, segment->captured);
             copied += segment->captured;
         }
-        size_t shard = shares > 1 ? (uint64_t)segment_shard(segment) * shares >> 32 : 0;
+        size_t shard = shares > 1 ? segment_shard(segment) * shares >> 16 : 0;
         round->shares[shard].arrivals[round->shares[shard].arrival_count++] = arrival;
         count++;
     }

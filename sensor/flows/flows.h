@@ -59,5 +59,5 @@ void flows_finish(struct flows *flows);             /* reports what is still ope
 struct flow_stats flows_stats(struct flows *const *each, size_t count);
 void flow_stats_add(struct flow_stats *sum, const struct flow_stats *part);
 json_t *flow_stats_json(const struct flow_stats *stats); /* `packets` in docs/records.md */
-/* The same for both directions of the innermost address pair. Any thread. */
+/* 16 bits, the same for both directions of the innermost address pair. Any thread. */
 uint32_t packet_shard(const struct packet *packet);

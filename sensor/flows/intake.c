@@ -1,5 +1,6 @@
 #include "sensor/flows/intake.h"
 
+#include "parsers/packet/layers.h"
 #include "parsers/wire/dhcp.h"
 
 enum { FEWEST_DATAGRAMS = 2, MOST_DATAGRAMS = 1024 };
@@ -85,10 +86,10 @@ enum intake_result intake_read(struct intake *intake, const struct packet *packe
     return status == PACKET_UNKNOWN_LINK ? INTAKE_UNKNOWN_LINK : INTAKE_NOTHING;
 }
 
+/* The kernel's filter in sensor/capture/fanout.c computes the same. */
 static uint32_t pair_shard(const struct segment *segment) {
-    uint64_t sum = keyed_address(&public_hash_key, &segment->source) +
-                   keyed_address(&public_hash_key, &segment->destination);
-    return (uint32_t)(sum >> 32);
+    uint32_t sum = big32(segment->source.bytes + 12) + big32(segment->destination.bytes + 12);
+    return sum * 2654435761U >> 16;
 }
 
 /* A DHCP request and its answer have different addresses, and one reader must see both. */

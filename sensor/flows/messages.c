@@ -176,6 +176,17 @@ static enum parse_status read_opening(struct pass *pass) {
     return proxy_header_read(&pass->rest, &header);
 }
 
+/* On a port other than 53, DNS shows in a whole question that leaves no doubt. */
+static enum parse_status read_lookup(struct pass *pass) {
+    struct cursor rest = pass->rest;
+    struct dns_message message;
+    if (dns_read_stream(&rest, &message) != PARSE_OK || !dns_is_certain(&message))
+        return PARSE_OTHER;
+    pass->flow->protocol = PROTOCOL_DNS;
+    pass->flow->stage = STAGE_DONE;
+    return PARSE_OK;
+}
+
 static enum parse_status read_wrapped_hello(struct pass *pass) {
     const uint8_t *start =
         memchr(pass->rest.at, TLS_HANDSHAKE, MIN(pass->rest.left, WRAPPER_LONGEST));
@@ -200,6 +211,8 @@ static enum parse_status read_message(struct pass *pass) {
         status = read_preface(pass);
     if (status == PARSE_OTHER)
         status = first >= 20 && first <= TLS_HANDSHAKE ? read_hello(pass) : read_request(pass);
+    if (status == PARSE_OTHER && flow->probes == 0 && flow->protocol == PROTOCOL_NONE)
+        status = read_lookup(pass);
     if (status == PARSE_OTHER && flow->probes < EARLY_SEGMENTS)
         status = read_wrapped_hello(pass);
     return status;
@@ -233,12 +246,8 @@ static enum parse_status read_step(struct pass *pass) {
 /* Reading a long message again for each of its bytes would take quadratic time. A timer shows the
  * bytes again if no more come. */
 static bool is_dripping(const struct pass *pass) {
-    const struct extra *extra = pass->flow->extra;
-    size_t size = pass->rest.left;
-    if (size < LONG_MESSAGE || cannot_wait(pass) || !extra || !extra->names.held)
-        return false;
-    size_t added = (uint32_t)(extra->names.at + size - extra->names.newest_start);
-    return added < 16 && size % 256 >= added;
+    size_t size = pass->view->bytes.left, added = size - pass->view->older;
+    return size >= LONG_MESSAGE && !cannot_wait(pass) && added < 16 && size % 256 >= added;
 }
 
 size_t messages_read(void *reading, const struct stream_view *view) {
@@ -257,10 +266,14 @@ size_t messages_read(void *reading, const struct stream_view *view) {
         enum parse_status status = read_step(&pass);
         if (status == PARSE_NEED_MORE)
             break;
-        if (status != PARSE_OK) {
-            note_other_bytes(pass.flows, flow, before);
+        if (status == PARSE_OK)
+            continue;
+        note_other_bytes(pass.flows, flow, before);
+        /* What was held may have been a false start, before a segment that is a true one. */
+        pass.rest = view->bytes;
+        cursor_take(&pass.rest, view->older);
+        if (pass.rest.left >= before.left)
             return view->bytes.left;
-        }
     }
     if (flow->stage == STAGE_DONE)
         return view->bytes.left;
@@ -269,38 +282,43 @@ size_t messages_read(void *reading, const struct stream_view *view) {
     return view->bytes.left - pass.rest.left + pass.skip;
 }
 
-/* Where no message is under way, any segment may start one, wherever it lies. False if the stream
- * need not see this one. */
-static bool place_segment(struct flows *flows, struct flow *flow, struct stream *stream,
-                          const struct chunk *chunk) {
+/* Without a SYN, the first segments that are seen need not be the first that were sent. */
+static bool is_adrift(const struct flow *flow) {
+    return !(flow->flags & (FLOW_OPENED | FLOW_NAMED)) && flow->probes < EARLY_SEGMENTS &&
+           flow->protocol == PROTOCOL_NONE;
+}
+
+static void take_segment(struct reading *reading, struct stream *stream,
+                         const struct chunk *chunk) {
+    struct flow *flow = reading->flow;
     int32_t ahead = sequence_ahead(chunk->sequence, stream->at);
     bool before_start = !(flow->flags & FLOW_NAMED) && flow->bytes[CLIENT] < INT32_MAX &&
-                        sequence_ahead(chunk->sequence, flow->start) < 0;
-    bool adrift = !(flow->flags & (FLOW_OPENED | FLOW_NAMED)) && flow->probes < EARLY_SEGMENTS;
-    if (stream->held || (flow->stage != STAGE_SEARCH && flow->stage != STAGE_MESSAGE) ||
-        !(before_start || (flow->stage == STAGE_SEARCH && (ahead > 0 || (ahead == 0 && adrift)))))
-        return true;
-    bool opening = flow->probes == 0 && ahead == 0 && chunk->bytes.left && chunk->bytes.left < 64;
-    if (could_start(chunk->bytes) || opening) {
-        flow->start = before_start ? chunk->sequence : flow->start;
-        stream->at = chunk->sequence;
-        return true;
+                        sequence_ahead(chunk->sequence, flow->start) < 0 &&
+                        flow->stage <= STAGE_SEARCH;
+    bool out_of_turn = before_start || (flow->stage == STAGE_SEARCH && !stream->held && ahead > 0);
+    bool may_be_tail = is_adrift(flow) && !stream->held;
+    if (out_of_turn && !could_start(chunk->bytes)) {
+        note_other_bytes(reading->flows, flow, chunk->bytes);
+        bool kept = flow->probes <= EARLY_SEGMENTS && flow->protocol == PROTOCOL_NONE &&
+                    stream_park(stream, chunk);
+        if (!kept && !before_start)
+            stream->at = chunk_end(chunk);
+        return;
     }
-    /* It may be the tail of a hello whose start is still to come. */
-    note_other_bytes(flows, flow, chunk->bytes);
-    bool kept = flow->probes <= EARLY_SEGMENTS && flow->protocol == PROTOCOL_NONE &&
-                stream_park(stream, chunk);
-    if (!kept && ahead >= 0)
-        stream->at = chunk_end(chunk);
-    return false;
+    if (out_of_turn) /* a message may start at any segment */
+        stream_restart(stream, chunk->sequence);
+    if (before_start)
+        flow->start = chunk->sequence;
+    stream_add(stream, chunk, (struct stream_reader){messages_read, reading});
+    if (may_be_tail && is_adrift(flow) && chunk->sequence == flow->start)
+        stream_park(stream, chunk);
 }
 
 void messages_take(struct flows *flows, struct flow *flow, const struct chunk *chunk) {
     struct reading reading = {flows, flow, CLIENT};
     struct stream unbuffered = {.at = flow->read_at};
     struct stream *stream = flow->extra ? &flow->extra->names : &unbuffered;
-    if (place_segment(flows, flow, stream, chunk))
-        stream_add(stream, chunk, (struct stream_reader){messages_read, &reading});
+    take_segment(&reading, stream, chunk);
     if (stream != &unbuffered)
         return;
     flow->read_at = stream->at;

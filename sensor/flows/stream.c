@@ -117,6 +117,7 @@ static void deliver(struct stream *stream, const struct chunk *chunk, struct str
     if (stream->held) {
         view.last |= !hold(stream, from - stream->at, view.bytes);
         view.bytes = cursor_of(stream->bytes, stream->held);
+        view.older = from - stream->at;
     }
     stream->newest_start = chunk->sequence;
     stream->mark = chunk->mark;
@@ -168,6 +169,11 @@ void stream_flush(struct stream *stream, struct stream_reader reader) {
     while (stream->pieces)
         give_up_until(stream, stream->pieces->chunk.sequence, reader);
     show_held(stream, true, reader);
+}
+
+void stream_restart(struct stream *stream, uint32_t at) {
+    drop_held(stream);
+    stream->at = at;
 }
 
 void stream_clear(struct stream *stream) {

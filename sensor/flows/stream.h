@@ -35,6 +35,7 @@ struct stream {
 struct stream_view {
     struct cursor bytes; /* all that is not yet consumed */
     struct mark mark;    /* of their end */
+    size_t older;        /* how many of them came before the latest segment */
     bool after_gap;      /* bytes before these were lost */
     bool last;           /* the bytes after these are lost, so what is left of these is dropped */
     bool overdue;        /* shown again, since nothing has followed for a while */
@@ -67,4 +68,5 @@ bool stream_park(struct stream *stream, const struct chunk *chunk);
 void stream_remind(struct stream *stream, struct stream_reader reader);
 /* Gives up on all that is missing, shows the rest, and leaves the stream without memory. */
 void stream_flush(struct stream *stream, struct stream_reader reader);
-void stream_clear(struct stream *stream); /* the same without showing anything */
+void stream_restart(struct stream *stream, uint32_t at); /* keeps only the parked segments */
+void stream_clear(struct stream *stream);                /* the same without showing anything */

@@ -1,0 +1,1 @@
+"""Tests of reading captures and of the names on the wire."""
