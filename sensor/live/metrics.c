@@ -111,7 +111,7 @@ static void add_sink(struct page *page, const struct sink_stats *stats) {
 }
 
 static void add_engine(struct page *page, const struct live *live) {
-    struct engine_stats stats = engine_stats(live->engine);
+    struct engine_stats stats = live->engine_stats;
     set_label(page, NULL, NULL);
     count(page, "observations_total", stats.observations, "Observations from packet threads.");
     count(page, "events_total", stats.events, "Events from feeds.");

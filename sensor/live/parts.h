@@ -46,6 +46,8 @@ struct live {
     struct error checkpoint_problem, reload_problem;
 
     struct health health;
+    struct engine_stats engine_stats; /* as last counted */
+    nanos count_again_at;
     struct interface_vitals *interfaces;
     uint64_t thread_drops, state_losses;
     struct table sink_losses; /* a count by name */

@@ -7,6 +7,8 @@
 #include "sensor/live/parts.h"
 #include "sensor/store/memory.h"
 
+enum { COUNTING_TIME_SHARE = 200 };
+
 /* How much a total has grown since the last call. */
 static uint64_t growth(uint64_t *last, uint64_t total) {
     uint64_t more = total > *last ? total - *last : 0;
@@ -106,7 +108,7 @@ static void check_sink(struct live *live, const struct sink_stats *sink) {
 
 static void check_state(struct live *live) {
     struct health *health = &live->health;
-    struct engine_stats engine = engine_stats(live->engine);
+    struct engine_stats engine = live->engine_stats;
     uint64_t evicted = engine.evictions + (live->shared ? 0 : memory_store_evicted(live->store));
     if (live->store_down)
         health_report(health, CONDITION_REDIS_UNAVAILABLE, NULL,
@@ -149,6 +151,11 @@ void live_check_vitals(struct live *live) {
     for (size_t i = 0; i < sinks_count(live->sinks); i++) {
         struct sink_stats sink = sinks_stats(live->sinks, i);
         check_sink(live, &sink);
+    }
+    if (now >= live->count_again_at) { /* counting visits every address */
+        nanos start = clock_steady();
+        live->engine_stats = engine_stats(live->engine);
+        live->count_again_at = start + (clock_steady() - start) * COUNTING_TIME_SHARE;
     }
     check_state(live);
     health_end_round(&live->health);
