@@ -10,8 +10,9 @@ thresholds:
   # A run of growing requests needs this many turns, and this much growth from first to last.
   min_turns: 6
   min_total_growth: 3000
-  # A batch has growing runs by chance, so each other run in the window asks for more turns.
-  turns_per_rival: 1.5
+  # A batch has growing runs by chance, so a second run in the window asks for one more turn,
+  # and each further run for this many.
+  turns_per_rival: 2.5
   # A run needs this many fewer of those if the client once fell silent for over quick_pause.
   long_pause_credit: 1
   # At most this share of requests may be within min_growth of the one before.

@@ -3,8 +3,6 @@
  * the longest has turns, while an agent's requests need one for each context. */
 #include "sensor/loop/window.h"
 
-#include <math.h>
-
 /* The longest run that ends at a turn. */
 struct link {
     uint8_t length, previous;
@@ -120,7 +118,8 @@ static bool has_long_pause(const struct window *window, struct run run,
 
 static double turns_for_rivals(const struct window *window, size_t from,
                                const struct loop_thresholds *thresholds) {
-    return floor(thresholds->turns_per_rival * (double)(count_runs(window, from, thresholds) - 1));
+    size_t rivals = count_runs(window, from, thresholds) - 1;
+    return rivals ? 1 + thresholds->turns_per_rival * (double)(rivals - 1) : 0;
 }
 
 static bool reveals_loop(const struct window *window, struct run run, const struct pace *pace,

@@ -142,9 +142,10 @@ static void long_random_batches_are_seldom_flagged(void **state) {
         for (unsigned i = 0; i < 150; i++)
             add(&talk, next_turn(&talk, 1, 8 + (double)random_below(&seed, 50000) / 1000));
         flagged += talk.found_at > 0;
+        assert_in_range(talk.found_at, 0, 32); /* so a batch's length adds no risk */
         loops_free(talk.loops);
     }
-    assert_in_range(flagged, 0, 6); /* chance alone orders the first few of one in a hundred */
+    assert_in_range(flagged, 0, 5); /* chance alone puts the first few of some in order */
 }
 
 static void clients_and_providers_stay_apart(void **state) {
