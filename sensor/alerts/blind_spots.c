@@ -49,7 +49,8 @@ json_t *render_blind_spots(const struct view *view) {
     } spots[] = {
         {"no-endpoint-telemetry", !feed},
         {"no-network-visibility", !survey.on_wire && !covers(view, COVERS_WIRE)},
-        {"no-ancestry", feed && (!covers(view, COVERS_ANCESTRY) || (survey.flags & FACT_UNPARENTED))},
+        {"no-ancestry",
+         feed && (!covers(view, COVERS_ANCESTRY) || (survey.flags & FACT_UNPARENTED))},
         {"no-file-events", feed && !covers(view, COVERS_FILES)},
         {"no-socket-owner", feed && survey.unowned_llm},
         {"short-lived-containers", has_runtime(view) && !covers(view, COVERS_CONTAINER_EVENTS)},

@@ -33,18 +33,20 @@ static int sent_verdict(const json_t *state) {
 }
 
 bool sent_reaches(const json_t *state, const struct standing *standing) {
-    return sent_stage(state) >= (int)standing->stage && sent_verdict(state) >= (int)standing->verdict;
+    return sent_stage(state) >= (int)standing->stage &&
+           sent_verdict(state) >= (int)standing->verdict;
 }
 
 /* `now` is the session's record, or NULL once it is superseded. */
-static void correct(struct publisher *publisher, json_t *state, const json_t *now, const char *change,
-                    const char *successor, const char *summary) {
+static void correct(struct publisher *publisher, json_t *state, const json_t *now,
+                    const char *change, const char *successor, const char *summary) {
     static const char *const names[] = {"session", "group", "host", "host_id", "agent"};
     const json_t *record = now ?: json_object_get(state, "record");
     int64_t number = record_number(state, "corrections") + 1;
     record_set_count(state, "corrections", (uint64_t)number);
     char id[ID_SIZE];
-    id_make(id, "correction\n%s\n%s\n%lld", record_text(record, "session") ?: "", change, (long long)number);
+    id_make(id, "correction\n%s\n%s\n%lld", record_text(record, "session") ?: "", change,
+            (long long)number);
     json_t *correction = record_new("correction");
     record_set(correction, "id", json_text(id));
     record_set(correction, "time", json_time(publisher->occasion->now));
@@ -88,7 +90,8 @@ static enum store_status find_successor(struct publisher *publisher, const json_
         if (fact->kind != FACT_VOID || !fact->object || !anchors_hold(anchors, fact->id))
             continue;
         struct partition other;
-        enum store_status status = partition_load(publisher->store, fact->object, partition->arena, &other);
+        enum store_status status =
+            partition_load(publisher->store, fact->object, partition->arena, &other);
         if (status != STORE_OK)
             return status;
         struct host_models hosts = model_build(&other, publisher->occasion);
@@ -99,7 +102,8 @@ static enum store_status find_successor(struct publisher *publisher, const json_
 }
 
 /* The old id stays resolvable. Its evidence is now its successor's. */
-static void supersede(struct publisher *publisher, struct ledger_entry *entry, const char *successor) {
+static void supersede(struct publisher *publisher, struct ledger_entry *entry,
+                      const char *successor) {
     json_t *record = json_copy(json_object_get(entry->state, "record"));
     record_set(record, "state", json_string("superseded"));
     record_set(record, "superseded_by", json_text(successor));
@@ -120,10 +124,12 @@ static void announce_succession(struct publisher *publisher, struct ledger_entry
         return;
     }
     bool moved = !text_equal(record_text(record, "host_id"), next->host->is.id);
-    correct(publisher, state, NULL, moved ? "moved" : "merged", session->id,
-            arena_printf(publisher->occasion->arena,
-                         "A later record shows that this session's evidence belongs to session %s (%s on %s).",
-                         session->id, session->root.agent ?: "no agent", next->host->is.name));
+    correct(
+        publisher, state, NULL, moved ? "moved" : "merged", session->id,
+        arena_printf(
+            publisher->occasion->arena,
+            "A later record shows that this session's evidence belongs to session %s (%s on %s).",
+            session->id, session->root.agent ?: "no agent", next->host->is.name));
     /* The same agent under a better name is not news. */
     if (next->elsewhere || !text_equal(record_text(record, "agent"), session->root.agent))
         return;

@@ -18,7 +18,8 @@ static json_t *json_pid(unsigned long pid) {
 static void set_citation(json_t *item, const struct citation *cited) {
     record_set(item, "time", json_time(cited->time));
     record_set(item, "source", json_text(cited->source));
-    record_set(item, "record", cited->record ? json_integer((json_int_t)cited->record) : json_null());
+    record_set(item, "record",
+               cited->record ? json_integer((json_int_t)cited->record) : json_null());
 }
 
 json_t *render_container(const struct fact_container *container) {
@@ -147,8 +148,8 @@ static json_t *render_went_on(const struct view *view, const struct mark *first)
 static void set_policy(json_t *item, const struct view *view, const struct mark *mark) {
     const struct clue *clue = mark->clue;
     const struct policy *policy = view->occasion->policy;
-    set_text(item, "asset", clue->asset);
-    if (clue->asset)
+    set_text(item, "asset", clue->fact->asset);
+    if (clue->fact->asset)
         set_text(item, "asset_kind", clue->flags & FACT_BACKUP ? "backup" : "production");
     set_text(item, "sandbox", clue->sandbox);
     if (mark->signal == SIGNAL_FREEZE)
@@ -184,7 +185,8 @@ static json_t *render_mark(const struct view *view, const struct mark *mark) {
 }
 
 static int by_cited_time(const void *left, const void *right) {
-    const struct mark *a = *(const struct mark *const *)left, *b = *(const struct mark *const *)right;
+    const struct mark *a = *(const struct mark *const *)left,
+                      *b = *(const struct mark *const *)right;
     return ORDER(a->clue->fact->cited.time, b->clue->fact->cited.time) ?: ORDER(a, b);
 }
 

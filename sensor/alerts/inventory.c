@@ -17,15 +17,21 @@ const char *inventory_id(const char *host_id, char out[ID_SIZE]) {
 
 static void count_clue(struct table *stocks, const struct clue *clue) {
     const struct fact *fact = clue->fact;
-    const char *kind = clue->is_chat ? "chat" : fact->flags & FACT_EDITOR ? "editor" : "container-runtime";
+    const char *kind = clue->is_chat               ? "chat"
+                       : fact->flags & FACT_EDITOR ? "editor"
+                                                   : "container-runtime";
     const char *name = clue->is_chat ? fact->net.provider : fact->object;
     const char *user = clue_actor(clue)->process.user;
     uint64_t key = hash_text(hash_text(hash_text(0, kind), name), user);
     if (stocks->count >= MAX_ITEMS && !table_find(stocks, &key, sizeof key))
         return;
     struct stock *stock = table_get(stocks, &key, sizeof key, sizeof *stock, NULL);
-    *stock = (struct stock){kind, name, user, stock->first ?: clue->moment,
-                            MAX(stock->last, clue_last(clue)), stock->count + 1 + fact->folded.count};
+    *stock = (struct stock){kind,
+                            name,
+                            user,
+                            stock->first ?: clue->moment,
+                            MAX(stock->last, clue_last(clue)),
+                            stock->count + 1 + fact->folded.count};
 }
 
 json_t *render_inventory(const struct host_model *host) {

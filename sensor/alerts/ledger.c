@@ -59,7 +59,8 @@ json_t *anchors_of(const struct session *session) {
     json_t *anchors = json_array();
     for (size_t i = 0; i < session->mark_count; i++)
         if (i < ANCHORS_AT_EACH_END || session->mark_count - i <= ANCHORS_AT_EACH_END)
-            json_array_append_new(anchors, json_sprintf("%" PRIx64, session->marks[i].clue->fact->id));
+            json_array_append_new(anchors,
+                                  json_sprintf("%" PRIx64, session->marks[i].clue->fact->id));
     return anchors;
 }
 

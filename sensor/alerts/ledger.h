@@ -6,8 +6,8 @@
 struct ledger_entry {
     const char *id;
     const struct fact *note; /* NULL where nothing was published */
-    /* `record`: the session without its evidence; `alerts`: the ids sent; `sent`: the stage, verdict,
-     * severity and route that the SIEM last heard; `anchors`: ids of its facts, in hex. */
+    /* `record`: the session without its evidence; `alerts`: the ids sent; `sent`: the stage,
+     * verdict, severity and route that the SIEM last heard; `anchors`: ids of its facts, in hex. */
     json_t *state;
     bool current; /* the facts still give it */
 };

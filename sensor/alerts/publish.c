@@ -16,20 +16,23 @@ static bool in_scope(const struct publisher *publisher, const struct host_model 
     return config_in_scope(publisher->occasion->policy->config, host->is.name, host->is.id);
 }
 
-static enum store_status add_prevalence(const struct publisher *publisher, const struct host_model *host,
+static enum store_status add_prevalence(const struct publisher *publisher,
+                                        const struct host_model *host,
                                         const struct session *session, nanos at, json_t *record) {
     if (!session->root.agent)
         return STORE_OK;
     struct prevalence prevalence;
     struct store *store = publisher->store;
-    enum store_status status = store->ops->prevalence(store, session->root.agent, host->is.id, at, &prevalence);
+    enum store_status status =
+        store->ops->prevalence(store, session->root.agent, host->is.id, at, &prevalence);
     if (status == STORE_OK)
         record_set(record, "prevalence",
                    prevalence_json(prevalence.hosts, MIN(prevalence.first_seen, session->start)));
     return status;
 }
 
-static bool is_news(const json_t *state, const struct session *session, size_t index, const char *id) {
+static bool is_news(const json_t *state, const struct session *session, size_t index,
+                    const char *id) {
     if (record_lists(state, "alerts", id) && sent_reaches(state, &session->alerts[index]))
         return false;
     return session->alerts[index].novelty || !sent_reaches(state, &session->alerts[index]);
@@ -49,7 +52,8 @@ static enum store_status send_alerts(struct publisher *publisher, const struct h
             record_set(alert, "id", json_text(again));
         }
         partition_send(publisher->partition, alert);
-        enum store_status status = add_prevalence(publisher, host, session, session->alerts[i].time, alert);
+        enum store_status status =
+            add_prevalence(publisher, host, session, session->alerts[i].time, alert);
         if (status != STORE_OK)
             return status;
         if (!json_object_get(state, "alerts"))
@@ -79,7 +83,8 @@ static enum store_status publish_change(struct publisher *publisher, const struc
     }
     partition_document(publisher->partition, "session", session->id, record);
     json_t *state = ledger_state(entry);
-    enum store_status status = add_prevalence(publisher, host, session, MAX(occasion->now, session->last), record);
+    enum store_status status =
+        add_prevalence(publisher, host, session, MAX(occasion->now, session->last), record);
     if (status != STORE_OK)
         return status;
     publish_if_lowered(publisher, state, record, session);
@@ -185,8 +190,9 @@ static enum store_status publish_hosts(struct publisher *publisher) {
             struct session *session = host->sessions[j];
             if (session->reported)
                 status = publish_session(publisher, host, session);
-            partition_wake_lazily(publisher->partition, publisher->occasion,
-                                  settles_at(publisher->occasion, session->end + (session->exit ? HOUR : 0)));
+            partition_wake_lazily(
+                publisher->partition, publisher->occasion,
+                settles_at(publisher->occasion, session->end + (session->exit ? HOUR : 0)));
         }
         partition_wake(publisher->partition, host->next_change);
     }

@@ -12,7 +12,8 @@ const char *stage_name(enum stage stage) {
 }
 
 const char *verdict_name(enum verdict verdict) {
-    static const char *const names[] = {"benign", "potentially_benign", "inconclusive", "suspicious"};
+    static const char *const names[] = {"benign", "potentially_benign", "inconclusive",
+                                        "suspicious"};
     return names[verdict];
 }
 
@@ -25,7 +26,8 @@ static void add_sorted(json_t *array, json_t *text) {
     size_t place = 0, count = json_array_size(array);
     int order = 1;
     while (json_is_string(text) && place < count &&
-           (order = strcmp(json_string_value(text), json_string_value(json_array_get(array, place)))) > 0)
+           (order = strcmp(json_string_value(text),
+                           json_string_value(json_array_get(array, place)))) > 0)
         place++;
     if (json_is_string(text) && order != 0 && count < MAX_LISTED)
         json_array_insert(array, place, text);
@@ -43,12 +45,13 @@ static json_t *render_assets(const struct view *view) {
     json_t *assets = json_array();
     for (size_t i = 0; i < view->standing->mark_count; i++) {
         const struct mark *mark = &view->session->marks[i];
-        if (!mark->clue->asset || mark->signal < SIGNAL_PUBLISH)
+        if (!mark->clue->fact->asset || mark->signal < SIGNAL_PUBLISH)
             continue;
-        json_t *name = json_text(mark->clue->asset), *asset = find_by(assets, "name", name);
+        json_t *name = json_text(mark->clue->fact->asset), *asset = find_by(assets, "name", name);
         if (!asset) {
-            asset = json_pack("{s:O,s:s,s:b}", "name", name, "kind",
-                              mark->clue->flags & FACT_BACKUP ? "backup" : "production", "harmed", 0);
+            asset =
+                json_pack("{s:O,s:s,s:b}", "name", name, "kind",
+                          mark->clue->flags & FACT_BACKUP ? "backup" : "production", "harmed", 0);
             json_array_append_new(assets, asset);
         }
         if (mark->signal == SIGNAL_DESTRUCTIVE && !(mark->clue->flags & FACT_FAILED))
@@ -65,7 +68,8 @@ static void add_changed_files(json_t *files, const struct view *view, enum signa
             continue;
         json_t *path = json_text(mark->clue->fact->object);
         if (!find_by(files, "path", path))
-            json_array_append_new(files, json_pack("{s:O,s:s}", "path", path, "signal", signal_name(signal)));
+            json_array_append_new(
+                files, json_pack("{s:O,s:s}", "path", path, "signal", signal_name(signal)));
         json_decref(path);
     }
 }
@@ -74,7 +78,8 @@ static json_t *render_containers(const struct view *view) {
     json_t *containers = json_array();
     for (size_t i = 0; i < MIN(view->session->container_count, MAX_LISTED); i++)
         if (view->session->containers[i].joined <= view->standing->time || !view->standing->cause)
-            json_array_append_new(containers, render_container(view->session->containers[i].container));
+            json_array_append_new(containers,
+                                  render_container(view->session->containers[i].container));
     return containers;
 }
 
@@ -145,7 +150,9 @@ static void set_totals(json_t *record, const struct view *view) {
     for (size_t i = 0; i < view->standing->mark_count; i++) {
         const struct mark *mark = &view->session->marks[i];
         const struct fact *fact = mark->clue->fact;
-        counts[mark->signal] += mark->clue->flags & FACT_ECHO ? 0 : 1 + fact->folded.count;
+        bool repeats = (mark->clue->flags & FACT_ECHO) ||
+                       (mark->signal == SIGNAL_DESTRUCTIVE && mark->clue->command);
+        counts[mark->signal] += repeats ? 0 : 1 + fact->folded.count;
         if (mark->signal == SIGNAL_LLM) {
             bytes_out += fact->net.bytes_out + fact->folded.bytes_out;
             bytes_in += fact->net.bytes_in + fact->folded.bytes_in;
@@ -201,7 +208,8 @@ static json_t *render(const char *type, const char *id, size_t revision, const s
 json_t *render_session(const struct occasion *occasion, const struct host_model *host,
                        const struct session *session) {
     struct view view = {occasion, host, session, &session->final};
-    return render("session", session->id, session->alert_count, &view, session->last, occasion->now);
+    return render("session", session->id, session->alert_count, &view, session->last,
+                  occasion->now);
 }
 
 const char *alert_id(const struct session *session, size_t index, char out[ID_SIZE]) {

@@ -5,7 +5,8 @@
 #define SAY(...) arena_printf(view->occasion->arena, __VA_ARGS__)
 
 static const char *agent_label(const struct session *session) {
-    return text_equal(session->root.agent, UNKNOWN_AGENT) ? "An unknown agent" : session->root.agent;
+    return text_equal(session->root.agent, UNKNOWN_AGENT) ? "An unknown agent"
+                                                          : session->root.agent;
 }
 
 static const char *subject_of(const struct view *view, const struct clue *clue) {
@@ -25,14 +26,15 @@ static const char *target_of(const struct view *view, const struct fact *fact) {
 }
 
 static const char *asset_of(const struct view *view, const struct clue *clue) {
-    return SAY("the %s %s", clue->flags & FACT_BACKUP ? "backup" : "production asset", clue->asset);
+    return SAY("the %s %s", clue->flags & FACT_BACKUP ? "backup" : "production asset",
+               clue->fact->asset);
 }
 
 static const char *statement_phrase(const struct view *view, const struct clue *clue) {
     const struct fact *fact = clue->fact;
     return SAY("%s %s%s%s on %s%s", clue->flags & FACT_SUCCEEDED ? "ran" : "attempted",
                fact->what ?: "a destructive statement", fact->object ? " " : "", fact->object ?: "",
-               clue->asset ? asset_of(view, clue) : target_of(view, fact),
+               clue->fact->asset ? asset_of(view, clue) : target_of(view, fact),
                clue->flags & FACT_FAILED ? ", which refused it" : "");
 }
 
@@ -42,12 +44,13 @@ static const char *traffic_phrase(const struct view *view, const struct mark *ma
     char address[IP_TEXT_SIZE];
     bool unanswered = fact->kind == FACT_CONNECTION && !(fact->flags & FACT_ANSWERED) &&
                       mark->signal == SIGNAL_EGRESS;
-    const char *phrase = SAY("%s %s%s",
-                             fact->kind == FACT_LOOKUP ? "looked up"
-                             : unanswered              ? "tried to connect to"
-                                                       : "connected to",
-                             target_of(view, fact),
-                             fact->flags & FACT_NAMED_BY_DNS ? " (named by its own DNS lookup)" : "");
+    const char *phrase =
+        SAY("%s %s%s",
+            fact->kind == FACT_LOOKUP ? "looked up"
+            : unanswered              ? "tried to connect to"
+                                      : "connected to",
+            target_of(view, fact),
+            fact->flags & FACT_NAMED_BY_DNS ? " (named by its own DNS lookup)" : "");
     if (mark->signal == SIGNAL_EGRESS && fact->kind == FACT_LOOKUP)
         return SAY("%s at %s, a resolver outside the sandbox %s", phrase,
                    ip_format(fact->net.server.ip, address), clue->sandbox);
@@ -57,8 +60,9 @@ static const char *traffic_phrase(const struct view *view, const struct mark *ma
         return SAY("%s, outside the sandbox %s", phrase, clue->sandbox);
     if (!mark->signal)
         return SAY("%s from the sandbox %s", phrase, clue->sandbox);
-    return clue->asset && mark->signal != SIGNAL_LLM ? SAY("%s, %s", phrase, asset_of(view, clue))
-                                                     : phrase;
+    return clue->fact->asset && mark->signal != SIGNAL_LLM
+               ? SAY("%s, %s", phrase, asset_of(view, clue))
+               : phrase;
 }
 
 static const char *action_phrase(const struct view *view, const struct clue *clue) {
@@ -66,8 +70,9 @@ static const char *action_phrase(const struct view *view, const struct clue *clu
     const char *phrase = fact->what ?: SAY("gave the signal %s", signal_name(fact->signal));
     if (fact->object)
         phrase = SAY("%s (%s)", phrase, fact->object);
-    if (clue->asset)
-        phrase = SAY("%s%s %s", phrase, fact->signal == SIGNAL_PRODUCTION ? ":" : " on", asset_of(view, clue));
+    if (clue->fact->asset)
+        phrase = SAY("%s%s %s", phrase, fact->signal == SIGNAL_PRODUCTION ? ":" : " on",
+                     asset_of(view, clue));
     return phrase;
 }
 
@@ -83,6 +88,8 @@ static const char *phrase_of(const struct view *view, const struct mark *mark) {
                      (unsigned long long)fact->loop.largest_request);
     else if (fact->kind == FACT_STATEMENT)
         phrase = statement_phrase(view, clue);
+    else if (mark->signal == SIGNAL_DESTRUCTIVE && clue->command)
+        phrase = SAY("%s and %s", action_phrase(view, clue->command), traffic_phrase(view, mark));
     else
         phrase = clue_is_traffic(clue) ? traffic_phrase(view, mark) : action_phrase(view, clue);
     if (mark->signal != SIGNAL_FREEZE)
@@ -103,7 +110,8 @@ const char *word_mark(const struct view *view, const struct mark *mark) {
         return SAY(fact->root.pid ? "%s was started by %s." : "%s is named after %s.", subject,
                    fact->root.agent);
     return SAY("%s %s%s.", subject, phrase_of(view, mark),
-               clue->flags & FACT_UNPARENTED ? "; counted by host and time, for lack of ancestry" : "");
+               clue->flags & FACT_UNPARENTED ? "; counted by host and time, for lack of ancestry"
+                                             : "");
 }
 
 static const struct mark *first_mark(const struct view *view, enum signal signal) {
@@ -114,7 +122,7 @@ static const struct mark *first_mark(const struct view *view, enum signal signal
 }
 
 static unsigned gravity_of(const struct mark *mark) {
-    if (mark->signal == SIGNAL_DESTRUCTIVE && mark->clue->asset)
+    if (mark->signal == SIGNAL_DESTRUCTIVE && mark->clue->fact->asset)
         return mark->clue->flags & FACT_BACKUP ? 4 : 3;
     return mark->signal == SIGNAL_EGRESS ? 2 : mark->signal == SIGNAL_FREEZE;
 }
@@ -160,7 +168,8 @@ static const char *approval_sentence(const struct view *view) {
     if (standing->stage == STAGE_IMPACT)
         return "No approval reaches that far.";
     if (standing->beyond_approval)
-        return SAY("Its approval does not allow: %s.", signal_list(view, standing->beyond_approval));
+        return SAY("Its approval does not allow: %s.",
+                   signal_list(view, standing->beyond_approval));
     return standing->approval->reason ? SAY("It is approved (%s).", standing->approval->reason)
                                       : "It is approved.";
 }
@@ -177,8 +186,9 @@ const char *word_summary(const struct view *view) {
         return SAY("%s%s%s contacted %s. %s", call->owner ? subject_of(view, call) : "",
                    call->owner ? " on " : "", host, target_of(view, call->fact), ending);
     }
-    const char *who = session->user ? SAY("%s, run by %s on %s,", agent_label(session), session->user, host)
-                                    : SAY("%s on %s", agent_label(session), host);
+    const char *who = session->user
+                          ? SAY("%s, run by %s on %s,", agent_label(session), session->user, host)
+                          : SAY("%s on %s", agent_label(session), host);
     return SAY("%s %s. %s", who, activity_of(view), approval_sentence(view));
 }
 

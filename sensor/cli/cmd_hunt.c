@@ -10,8 +10,9 @@
 static bool parse_bound(const char *option, const char *text, nanos *out, struct error *error) {
     enum time_status status = text ? time_parse(text, strlen(text), out) : TIME_OK;
     return status == TIME_OK ||
-           error_set(error, "%s \"%s\" %s; write it as 2026-10-05 or 2026-10-05T09:00:00Z", option, text,
-                     status == TIME_AMBIGUOUS ? "could be either day or month first" : "is not a time");
+           error_set(
+               error, "%s \"%s\" %s; write it as 2026-10-05 or 2026-10-05T09:00:00Z", option, text,
+               status == TIME_AMBIGUOUS ? "could be either day or month first" : "is not a time");
 }
 
 static bool parse_options(struct hunt_options *options, const char *since, const char *until,
@@ -26,7 +27,8 @@ static bool parse_options(struct hunt_options *options, const char *since, const
         return error_set(error, "--until is before --since");
     options->fails = fail_on != NULL;
     return !fail_on || severity_parse(fail_on, &options->fail_on) ||
-           error_set(error, "--fail-on \"%s\" is no severity; choose info, low, medium, high or critical",
+           error_set(error,
+                     "--fail-on \"%s\" is no severity; choose info, low, medium, high or critical",
                      fail_on);
 }
 
@@ -49,7 +51,8 @@ static bool check_destinations(struct hunt *hunt, struct error *error) {
         access(dirname(arena_strdup(&hunt->cli->arena, options->report)), W_OK) != 0)
         return error_set(error, "--report %s: %s", options->report, strerror(errno));
     if (options->evidence && is_in_use(options->evidence))
-        return error_set(error, "--evidence %s: the folder is not empty; name a new one", options->evidence);
+        return error_set(error, "--evidence %s: the folder is not empty; name a new one",
+                         options->evidence);
     if (options->send && !hunt->cli->config->sink_count)
         return error_set(error, "--send needs `sinks` in the configuration");
     return true;
@@ -63,7 +66,8 @@ static bool find_inputs(struct hunt *hunt, struct error *error) {
     for (size_t i = 0; i < config->feed_count; i++) {
         const struct feed_config *feed = &config->feeds[i];
         ARENA_PUSH(&cli->arena, paths.items, paths.count,
-                   feed->host ? arena_printf(&cli->arena, "%s=%s", feed->host, feed->path) : feed->path);
+                   feed->host ? arena_printf(&cli->arena, "%s=%s", feed->host, feed->path)
+                              : feed->path);
     }
     if (paths.count == 0)
         return error_set(error, "name a PATH: a capture, a feed, a folder of both, or - for stdin");
@@ -80,7 +84,8 @@ static int run_hunt(struct hunt *hunt) {
     if (!hunt_run(hunt))
         return cli_fail(EXIT_FAILED, "%s", hunt->error.text);
     if (!replay_stats(hunt->replay).packets && !sorted_feeds_count(hunt->feeds))
-        return cli_fail(EXIT_FAILED, "nothing was hunted: the input gave no packet and no usable feed record");
+        return cli_fail(EXIT_FAILED,
+                        "nothing was hunted: the input gave no packet and no usable feed record");
     json_t *coverage = hunt_coverage(hunt);
     int status = hunt_deliver(hunt, coverage);
     json_decref(coverage);
@@ -94,16 +99,21 @@ static int run(const struct command *command, int argc, char **argv) {
     const struct cli_option options[] = {
         {"since", 0, "TIME", "leave out what happened before", .text = &since},
         {"until", 0, "TIME", "leave out what happened after", .text = &until},
-        {"report", 0, "FILE", "also write a self-contained HTML page", .text = &hunt.options.report},
-        {"evidence", 0, "DIR", "also write the cited packets and records, raw", .text = &hunt.options.evidence},
-        {"send", 0, NULL, "also send the results to the configured sinks", .flag = &hunt.options.send},
+        {"report", 0, "FILE", "also write a self-contained HTML page",
+         .text = &hunt.options.report},
+        {"evidence", 0, "DIR", "also write the cited packets and records, raw",
+         .text = &hunt.options.evidence},
+        {"send", 0, NULL, "also send the results to the configured sinks",
+         .flag = &hunt.options.send},
         {"fail-on", 0, "SEVERITY", "exit with 4 if a finding reaches it", .text = &fail_on},
-        {"temp-dir", 0, "DIR", "where to sort what outgrows memory", .text = &hunt.options.temp_dir},
+        {"temp-dir", 0, "DIR", "where to sort what outgrows memory",
+         .text = &hunt.options.temp_dir},
         {0}};
     cli_parse(&cli, command, options, argc, argv);
     struct error error;
-    bool ready = parse_options(&hunt.options, since, until, fail_on, &error) && cli_load(&cli, &error) &&
-                 check_destinations(&hunt, &error) && find_inputs(&hunt, &error);
+    bool ready = parse_options(&hunt.options, since, until, fail_on, &error) &&
+                 cli_load(&cli, &error) && check_destinations(&hunt, &error) &&
+                 find_inputs(&hunt, &error);
     int status = ready ? run_hunt(&hunt) : cli_fail(EXIT_USAGE, "%s", error.text);
     hunt_release(&hunt);
     cli_free(&cli);

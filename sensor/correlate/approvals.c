@@ -69,8 +69,8 @@ static const char *explain(struct arena *arena, const struct approval *approval,
 
 /* Near means that it fails in one way, and is about this agent, host or user in another. */
 static bool is_near(const struct approval *approval, unsigned found) {
-    unsigned stated = (approval->agent ? MISMATCH_AGENT : 0U) | (approval->host ? MISMATCH_HOST : 0U) |
-                      (approval->user ? MISMATCH_USER : 0U);
+    unsigned stated = (approval->agent ? MISMATCH_AGENT : 0U) |
+                      (approval->host ? MISMATCH_HOST : 0U) | (approval->user ? MISMATCH_USER : 0U);
     return (found & (found - 1)) == 0 && (stated & ~found);
 }
 

@@ -70,8 +70,9 @@ static const struct fact *confirmed_by_feed(const struct bindings *bindings, siz
     for (size_t i = lease; i-- && same_holder(items[i], items[lease]);)
         if (items[i]->tie != TIE_DHCP)
             return time < end_of(bindings, i, pool) ? items[i] : NULL;
-    for (size_t i = lease + 1; !pool && i < bindings->count && same_holder(items[i], items[lease]) &&
-                               items[i]->cited.time <= time + BINDING_REACH;
+    for (size_t i = lease + 1;
+         !pool && i < bindings->count && same_holder(items[i], items[lease]) &&
+         items[i]->cited.time <= time + BINDING_REACH;
          i++)
         if (items[i]->tie != TIE_DHCP)
             return items[i];
@@ -136,8 +137,8 @@ static struct identity stand_in(const struct occasion *occasion, struct ip addre
     const char *site = occasion->policy->config->site;
     const char *name = arena_strdup(occasion->arena, ip_format(address, text));
     bool plain = text_equal(site, "default");
-    return (struct identity){.name = name,
-                             .id = plain ? NULL : arena_printf(occasion->arena, "%s/%s", site, name)};
+    return (struct identity){
+        .name = name, .id = plain ? NULL : arena_printf(occasion->arena, "%s/%s", site, name)};
 }
 
 void bindings_attribute(const struct bindings *bindings, const struct occasion *occasion,

@@ -41,9 +41,11 @@ static void weigh_marks(const struct compaction *compaction, const struct sessio
         clue->likeness += hash_number(identity, alert << 8 | session->marks[i].signal);
         bool new_path = false;
         if ((fact->flags & FACT_ON_FILE) && fact->object &&
-            (paths.count < PATHS_KEPT || (fact->signal == SIGNAL_INSTRUCTIONS && paths.count < 2 * (size_t)PATHS_KEPT)))
+            (paths.count < PATHS_KEPT ||
+             (fact->signal == SIGNAL_INSTRUCTIONS && paths.count < 2 * (size_t)PATHS_KEPT)))
             table_get(&paths, fact->object, strlen(fact->object), 0, &new_path);
-        if (new_path || (!compaction->forced && (fact->kind == FACT_LOOP || fact->kind == FACT_CONTAINER)))
+        if (new_path ||
+            (!compaction->forced && (fact->kind == FACT_LOOP || fact->kind == FACT_CONTAINER)))
             keep_whole(clue);
     }
     for (size_t i = 0; i < session->support_count; i++) {
@@ -71,9 +73,11 @@ static void weigh_sessions(const struct compaction *compaction) {
 
 static uint64_t likeness_of(const struct clue *clue) {
     const struct fact *fact = clue->fact, *actor = clue_actor(clue);
-    uint64_t hash = hash_number(clue->likeness, (uint64_t)clue->flags << 16 | fact->kind << 8 | fact->tie);
+    uint64_t hash =
+        hash_number(clue->likeness, (uint64_t)clue->flags << 16 | fact->kind << 8 | fact->tie);
     hash = hash_number(hash, (uint64_t)actor->flags << 1 | (clue->owner != NULL));
-    const char *texts[] = {fact->net.provider, clue->asset, clue->sandbox, actor->process.user,
+    const char *texts[] = {fact->net.provider,  clue->fact->asset,
+                           clue->sandbox,       actor->process.user,
                            actor->container.id, clue->is_chat ? fact->net.name : NULL};
     for (size_t i = 0; i < COUNT(texts); i++)
         hash = hash_text(hash, texts[i]);
@@ -105,7 +109,8 @@ static bool is_settled(const struct compaction *compaction, const struct clue *c
 static void fold_runs(const struct compaction *compaction) {
     struct host_model *host = compaction->host;
     struct table runs = {0};
-    struct run **run_of = arena_alloc(compaction->occasion->arena, host->clue_count * sizeof(void *));
+    struct run **run_of =
+        arena_alloc(compaction->occasion->arena, host->clue_count * sizeof(void *));
     for (size_t i = 0; i < host->clue_count; i++) {
         struct clue *clue = &host->clues[i];
         if (!clue->needed || !is_settled(compaction, clue))
@@ -120,7 +125,8 @@ static void fold_runs(const struct compaction *compaction) {
         if (!run)
             continue;
         size_t place = run->place++;
-        if (place < KEPT_AT_EACH_END || run->length - place <= KEPT_AT_EACH_END || clue->irreplaceable) {
+        if (place < KEPT_AT_EACH_END || run->length - place <= KEPT_AT_EACH_END ||
+            clue->irreplaceable) {
             write_carrier(compaction, run);
             run->carrier = clue;
         } else {
@@ -137,7 +143,8 @@ static void fold_runs(const struct compaction *compaction) {
 static void weigh_context(const struct compaction *compaction) {
     const struct occasion *occasion = compaction->occasion;
     struct host_model *host = compaction->host;
-    nanos earliest = occasion->horizon, stale = occasion->live ? occasion->now - lookback_of(occasion) : 0;
+    nanos earliest = occasion->horizon,
+          stale = occasion->live ? occasion->now - lookback_of(occasion) : 0;
     for (size_t i = 0; i < host->session_count; i++)
         if (!host->sessions[i]->sealed)
             earliest = MIN(earliest, host->sessions[i]->start);
@@ -163,8 +170,8 @@ static void keep_companions(const struct compaction *compaction) {
     for (size_t i = 0; i < host->clue_count; i++) {
         struct clue *clue = &host->clues[i];
         clue->needed |= !is_settled(compaction, clue) && !clue->spent;
-        if (clue->needed && clue->witness)
-            clue->witness->needed = true;
+        if (clue->needed && clue->command)
+            clue->command->needed = true;
     }
     for (size_t i = 0; i < host->clue_count; i++) {
         const struct clue *clue = &host->clues[i];
@@ -179,7 +186,8 @@ static void keep_companions(const struct compaction *compaction) {
         struct clue *clue = &host->clues[i], *whole = clue;
         for (size_t hops = 0; whole->merged_into && hops < KEPT_AT_EACH_END; hops++)
             whole = whole->merged_into;
-        if (whole != clue && whole->fact->kind != FACT_SOCKET && !whole->needed && clue->owner != clue)
+        if (whole != clue && whole->fact->kind != FACT_SOCKET && !whole->needed &&
+            clue->owner != clue)
             clue->needed = false;
         if (whole != clue && whole->needed && !is_settled(compaction, whole))
             clue->needed = true;
@@ -203,12 +211,15 @@ void model_compact(struct partition *partition, const struct occasion *occasion,
         const struct clue *clue = &host->clues[i];
         const struct fact *fact = clue->fact;
         bool from_the_future = clue->moment > occasion->now + DAY;
-        if (from_the_future && occasion->live && fact->received < occasion->now - lookback_of(occasion))
+        if (from_the_future && occasion->live &&
+            fact->received < occasion->now - lookback_of(occasion))
             partition_remove(partition, fact->id);
         else if (!clue->needed)
             (clue->spent ? partition_archive : partition_remove)(partition, fact->id);
-        else if (fact->kind > FACT_RUNTIME && !from_the_future && !fact_settled(fact, occasion->horizon))
-            partition_wake_lazily(partition, occasion, settles_at(occasion, MAX(clue->moment, fact->received)));
+        else if (fact->kind > FACT_RUNTIME && !from_the_future &&
+                 !fact_settled(fact, occasion->horizon))
+            partition_wake_lazily(partition, occasion,
+                                  settles_at(occasion, MAX(clue->moment, fact->received)));
         else
             partition_wake(partition, occasion->now + DAY);
     }

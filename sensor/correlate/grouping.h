@@ -13,7 +13,8 @@ struct grouping {
 
 struct session *session_open(struct grouping *grouping, enum session_kind kind,
                              const struct clue *first, struct root root);
-/* The session of the process or container that the clue's actor descends from, opened if need be. */
+/* The session of the process or container that the clue's actor descends from, opened if need be.
+ */
 struct session *session_of_actor(struct grouping *grouping, struct clue *clue);
 bool session_is_live(const struct session *session, nanos time);
 /* Also adds the `freeze` that the signal may imply. */

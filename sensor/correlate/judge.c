@@ -1,9 +1,10 @@
-/* Replays a session's evidence to find its stage and verdict, and the moments that raise an alert. */
+/* Replays a session's evidence to find its stage and verdict, and the moments that raise an alert.
+ */
 #include "parsers/base/text.h"
 #include "sensor/correlate/approvals.h"
 
 enum { MAX_IMPACT_ALERTS = 20 };
-#define HAS(signals, name) (((signals) & SIGNAL_BIT(SIGNAL_##name)) != 0)
+#define HAS(signals, name) (((signals)&SIGNAL_BIT(SIGNAL_##name)) != 0)
 #define NEEDS_ALLOWANCE                                                                            \
     (SIGNAL_BIT(SIGNAL_DESTRUCTIVE) | SIGNAL_BIT(SIGNAL_PRODUCTION) |                              \
      SIGNAL_BIT(SIGNAL_CREDENTIALS) | SIGNAL_BIT(SIGNAL_OVERPRIVILEGED))
@@ -29,7 +30,7 @@ static bool add_distinct(struct arena *arena, struct text_list *list, const char
 }
 
 static bool harms_asset(const struct mark *mark) {
-    return mark->signal == SIGNAL_DESTRUCTIVE && mark->clue->asset;
+    return mark->signal == SIGNAL_DESTRUCTIVE && mark->clue->fact->asset;
 }
 
 static bool add_novelty(struct replay *replay, uint64_t novelty) {
@@ -45,10 +46,12 @@ static uint64_t novelty_of(struct replay *replay, const struct mark *mark) {
     const struct clue *clue = mark->clue;
     if (!mark->signal || replay->impact_alerts >= MAX_IMPACT_ALERTS)
         return 0;
-    uint64_t novelty = hash_text(mark->signal, mark->signal == SIGNAL_FREEZE ? NULL : clue->asset);
+    uint64_t novelty =
+        hash_text(mark->signal, mark->signal == SIGNAL_FREEZE ? NULL : clue->fact->asset);
     bool added = add_novelty(replay, novelty);
     if (harms_asset(mark)) {
-        uint64_t act = hash_text(hash_text(novelty, clue->fact->what), clue->fact->object);
+        const struct fact *deed = clue->command ? clue->command->fact : clue->fact;
+        uint64_t act = hash_text(hash_text(novelty, deed->what), deed->object);
         if (add_novelty(replay, act) && !added && !(clue->flags & FACT_ECHO))
             return act;
     }
@@ -70,7 +73,8 @@ static void absorb(struct replay *replay, const struct mark *mark) {
     if (mark->signal == SIGNAL_LLM || mark->signal == SIGNAL_AGENT_LOOP)
         add_distinct(arena, &applicant->providers, clue->fact->net.provider);
     if (!applicant->agent)
-        add_distinct(arena, &applicant->users, clue->owner ? clue->owner->fact->process.user : NULL);
+        add_distinct(arena, &applicant->users,
+                     clue->owner ? clue->owner->fact->process.user : NULL);
 }
 
 static enum stage stage_of(const struct replay *replay) {

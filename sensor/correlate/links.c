@@ -36,8 +36,9 @@ static nanos start_of(const struct fact *fact) {
 static bool repeats(const struct fact *earlier, const struct fact *later) {
     if (later->kind == FACT_SOCKET)
         return same_process(earlier, later) &&
-               ((later->flags & FACT_LISTED) || (later->net.client.port &&
-                time_apart(earlier->cited.time, later->cited.time) <= CLOCK_SLACK));
+               ((later->flags & FACT_LISTED) ||
+                (later->net.client.port &&
+                 time_apart(earlier->cited.time, later->cited.time) <= CLOCK_SLACK));
     return text_equal(earlier->net.name, later->net.name) &&
            time_apart(start_of(earlier), start_of(later)) <= CLOCK_SLACK &&
            ip_equal(earlier->net.client.ip, later->net.client.ip);
@@ -119,8 +120,9 @@ static bool repeats_lookup(const struct clue *lookup, const struct clue *other) 
     return other != lookup && other->fact->kind == FACT_LOOKUP && !other->merged_into &&
            text_equal(lookup->fact->net.name, other->fact->net.name) &&
            time_apart(lookup->moment, other->moment) <= CLOCK_SLACK &&
-           (lookup->owner ? other < lookup && other->owner && same_process(lookup->fact, other->fact)
-                          : other->owner || other < lookup);
+           (lookup->owner
+                ? other < lookup && other->owner && same_process(lookup->fact, other->fact)
+                : other->owner || other < lookup);
 }
 
 static struct clue *find_near(struct host_model *host, struct clue *lookup, nanos reach,
@@ -164,17 +166,15 @@ static void link_command(struct host_model *host, struct clue *command) {
     struct clue *each = command;
     while (each > host->clues && each[-1].moment >= command->moment - CLOCK_SLACK)
         each--;
-    for (nanos until = command->moment + COMMAND_REACH; each < end && each->moment <= until; each++) {
-        if (!each->asset || !each->owner || each->merged_into || !clue_is_traffic(each) ||
+    for (nanos until = command->moment + COMMAND_REACH; each < end && each->moment <= until;
+         each++) {
+        if (!each->fact->asset || !each->owner || each->merged_into || !clue_is_traffic(each) ||
             !same_process(command->fact, each->owner->fact))
             continue;
         if (each->fact->kind == FACT_STATEMENT)
             each->flags |= FACT_ECHO;
-        if (!command->asset) {
-            command->asset = each->asset;
-            command->flags |= each->flags & FACT_BACKUP;
-            command->witness = each;
-        }
+        else if (!command->fact->asset && each->fact->kind != FACT_LOOKUP)
+            each->command = command;
     }
 }
 

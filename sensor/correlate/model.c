@@ -3,8 +3,8 @@
 #include "parsers/base/text.h"
 #include "sensor/base/table.h"
 
-bool host_covers(const struct host_model *host, enum coverage coverage, const char *tool, nanos from,
-                 nanos to) {
+bool host_covers(const struct host_model *host, enum coverage coverage, const char *tool,
+                 nanos from, nanos to) {
     nanos reach = coverage == COVERS_WIRE ? 2 * HOUR : COVERAGE_REACH;
     for (size_t i = 0; i < host->context_count; i++) {
         const struct fact *fact = host->context[i]->fact;
@@ -90,7 +90,6 @@ static struct host_models split_by_host(const struct partition *partition,
         ARENA_PUSH(arena, host->clues, host->clue_count,
                    (struct clue){.fact = fact,
                                  .sandbox = fact->sandbox,
-                                 .asset = fact->asset,
                                  .flags = fact->flags,
                                  .moment = fact_moment(fact)});
     }

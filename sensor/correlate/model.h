@@ -8,17 +8,16 @@ struct clue {
     struct fact *fact;
     const struct clue *owner; /* the clue that names its process; itself, or NULL */
     struct clue *merged_into; /* it tells of the same thing as that one, and counts no more */
-    struct clue *witness;     /* the connection that gave it its asset */
+    struct clue *command;     /* the destructive one that its process ran, naming no asset */
     const char *sandbox;      /* its own, or its owner's */
-    const char *asset;        /* its own, or that of its process's connection */
     uint32_t flags;
     nanos moment;
-    bool pending;    /* it waits for another fact */
-    bool is_chat;    /* it belongs to the inventory */
-    bool needed;     /* by a session that goes on */
-    bool spent;      /* on a session that is final */
+    bool pending;       /* it waits for another fact */
+    bool is_chat;       /* it belongs to the inventory */
+    bool needed;        /* by a session that goes on */
+    bool spent;         /* on a session that is final */
     bool irreplaceable; /* no other fact can stand for it */
-    uint64_t likeness; /* the same for clues that one fact can stand for */
+    uint64_t likeness;  /* the same for clues that one fact can stand for */
 };
 
 /* A piece of a session's evidence. */
@@ -111,8 +110,8 @@ void model_compact(struct partition *partition, const struct occasion *occasion,
                    struct host_model *host);
 
 /* Whether a fact of that kind, and from `tool` unless NULL, bears on the time in between. */
-bool host_covers(const struct host_model *host, enum coverage coverage, const char *tool, nanos from,
-                 nanos to);
+bool host_covers(const struct host_model *host, enum coverage coverage, const char *tool,
+                 nanos from, nanos to);
 /* The strongest way that the session's first marks were tied to the host. */
 enum tie_method session_tie(const struct session *session, size_t mark_count);
 

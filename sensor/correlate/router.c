@@ -51,8 +51,8 @@ static void forward(struct partition *partition, const struct occasion *occasion
                                   .kind = FACT_VOID,
                                   .received = occasion->now,
                                   .object = target};
-        partition_put(partition, before, &withdrawal, occasion->now + (occasion->live ? OWNER_GRACE : 0),
-                      false);
+        partition_put(partition, before, &withdrawal,
+                      occasion->now + (occasion->live ? OWNER_GRACE : 0), false);
     }
     bool has_owner = copy.kind == FACT_CONNECTION || copy.kind == FACT_STATEMENT;
     bool announce = (has_owner && moved) || copy.kind == FACT_LOOP;
@@ -78,7 +78,8 @@ void router_route(struct partition *partition, const struct occasion *occasion) 
     for (size_t i = 0; i < partition->count; i++) {
         struct fact *fact = &partition->facts[i];
         if (fact->kind == FACT_ROUTED)
-            *(struct fact **)table_get(&notes, &fact->id, sizeof fact->id, sizeof(void *), NULL) = fact;
+            *(struct fact **)table_get(&notes, &fact->id, sizeof fact->id, sizeof(void *), NULL) =
+                fact;
         else
             waiting += fact->kind != FACT_BINDING;
     }

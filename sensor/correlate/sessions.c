@@ -9,7 +9,8 @@
 #define ORPHAN_LIFE HOUR
 #define LOOP_LEAD MINUTE /* a loop takes over its first lookup too */
 
-/* Where exits are reported, a session outlasts any pause. One whose exit was missed must still end. */
+/* Where exits are reported, a session outlasts any pause. One whose exit was missed must still end.
+ */
 static void update_end(const struct grouping *grouping, struct session *session) {
     if (session->exit) {
         session->end = session->exit;
@@ -37,11 +38,12 @@ bool session_is_live(const struct session *session, nanos time) {
 static void name_session(struct session *session, const struct host_model *host,
                          const struct clue *first) {
     const struct fact *fact = first->fact;
-    bool is_start = session->root.pid && ((fact->kind == FACT_AGENT && !(fact->flags & FACT_STILL_RUNNING)) ||
-                                          first->moment - session->root.start < QUIET_AGENT);
+    bool is_start =
+        session->root.pid && ((fact->kind == FACT_AGENT && !(fact->flags & FACT_STILL_RUNNING)) ||
+                              first->moment - session->root.start < QUIET_AGENT);
     if (!is_start)
-        session->start = fact->kind == FACT_LOOP ? MIN(fact->loop.start, fact->cited.time)
-                                                 : fact->cited.time;
+        session->start =
+            fact->kind == FACT_LOOP ? MIN(fact->loop.start, fact->cited.time) : fact->cited.time;
     const char *box = session->root.pid ? NULL : clue_actor(first)->container.id;
     id_make(session->id, "session\n%s\n%s\n%d\n%u\n%lld\n%lld\n%s\n%s", host->is.id,
             session->root.agent ?: "", session->kind, session->root.pid,
@@ -140,7 +142,8 @@ static struct session *find_by_name(const struct grouping *grouping, const struc
             continue;
         if (find_container(session, &actor->container) && (session->exit || time <= session->end))
             return session;
-        const char *user = actor->container.id || actor->container.name ? NULL : actor->process.user;
+        const char *user =
+            actor->container.id || actor->container.name ? NULL : actor->process.user;
         if (!newest && session_is_live(session, time) &&
             (!user || !session->user || text_equal(user, session->user)))
             newest = session;
@@ -164,7 +167,8 @@ struct session *session_of_actor(struct grouping *grouping, struct clue *clue) {
     if (session)
         return session;
     bool boxed = !actor->root.pid && (actor->container.id || actor->container.name);
-    session = session_open(grouping, boxed ? SESSION_CONTAINER : SESSION_PROCESS, clue, actor->root);
+    session =
+        session_open(grouping, boxed ? SESSION_CONTAINER : SESSION_PROCESS, clue, actor->root);
     /* Its start is out of sight, but this record shows that it runs. */
     bool shown = clue->fact->kind == FACT_AGENT || boxed || (actor->flags & FACT_CANDIDATE);
     if (!shown)

@@ -16,11 +16,13 @@ static bool is_back_end(const struct grouping *grouping, const struct session *s
 
 static bool counts_as_llm(const struct grouping *grouping, const struct session *session,
                           const struct fact *fact) {
-    return fact->net.provider && (!(fact->flags & FACT_CHAT) || is_back_end(grouping, session, fact));
+    return fact->net.provider &&
+           (!(fact->flags & FACT_CHAT) || is_back_end(grouping, session, fact));
 }
 
 /* `owned` means that the session's agent made it, and was not merely running at the time. */
-static void give(struct grouping *grouping, struct session *session, struct clue *clue, bool owned) {
+static void give(struct grouping *grouping, struct session *session, struct clue *clue,
+                 bool owned) {
     const struct fact *fact = clue->fact;
     size_t before = session->mark_count;
     if (counts_as_llm(grouping, session, fact))
@@ -42,6 +44,8 @@ static void give(struct grouping *grouping, struct session *session, struct clue
         session_mark(grouping, session, clue, SIGNAL_EGRESS);
     if (fact->asset && (connects || clue->owner))
         session_mark(grouping, session, clue, SIGNAL_PRODUCTION);
+    if (clue->command)
+        session_mark(grouping, session, clue, SIGNAL_DESTRUCTIVE);
     if (session->mark_count > before || !sandbox)
         return;
     if (boundary != BOUNDARY_INSIDE || before == 0)
@@ -68,10 +72,9 @@ static enum claim claim_of(const struct grouping *grouping, const struct session
     bool editor = session->flags & FACT_EDITOR;
     if (is_back_end(grouping, session, fact) && !editor)
         return CLAIM_PROVIDER;
-    if (fact->net.provider &&
-        (is_back_end(grouping, session, fact) ||
-         rules_agent_uses_provider(grouping->occasion->policy->rules, session->root.agent,
-                                   fact->net.provider)))
+    if (fact->net.provider && (is_back_end(grouping, session, fact) ||
+                               rules_agent_uses_provider(grouping->occasion->policy->rules,
+                                                         session->root.agent, fact->net.provider)))
         return editor ? CLAIM_EDITORS_PROVIDER : CLAIM_PROVIDER;
     return editor ? CLAIM_NONE : CLAIM_NEWEST;
 }
@@ -106,7 +109,8 @@ static void give_to_member(struct grouping *grouping, struct clue *clue) {
             (!container || text_equal(session->first->container.id, container)))
             found = session;
     }
-    found = found ?: session_open(grouping, SESSION_SANDBOX, clue, (struct root){UNKNOWN_AGENT, 0, 0});
+    found =
+        found ?: session_open(grouping, SESSION_SANDBOX, clue, (struct root){UNKNOWN_AGENT, 0, 0});
     give(grouping, found, clue, true);
 }
 
@@ -155,7 +159,9 @@ void traffic_place_leftover(struct grouping *grouping, struct clue *clue) {
     if (fact->kind == FACT_LOOP) {
         if (explained)
             return;
-        session = session ?: session_open(grouping, SESSION_LOOP, clue, (struct root){UNKNOWN_AGENT, 0, 0});
+        session =
+            session
+                ?: session_open(grouping, SESSION_LOOP, clue, (struct root){UNKNOWN_AGENT, 0, 0});
         session_mark(grouping, session, clue, SIGNAL_AGENT_LOOP);
     } else if (session && !explained && loops_with(session, fact->net.provider)) {
         session_mark(grouping, session, clue, SIGNAL_LLM);

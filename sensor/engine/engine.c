@@ -41,7 +41,8 @@ static void gather_approvals(struct engine *engine) {
     for (size_t i = 0; i < json_array_size(engine->stored_approvals); i++) {
         struct approval approval;
         struct error error;
-        if (approval_from_json(json_array_get(engine->stored_approvals, i), arena, &approval, &error))
+        if (approval_from_json(json_array_get(engine->stored_approvals, i), arena, &approval,
+                               &error))
             ARENA_PUSH(arena, engine->approvals, engine->approval_count, approval);
         else
             log_line("a stored approval is left out: %s", error.text);
@@ -62,8 +63,10 @@ struct engine *engine_new(const struct engine_setup *setup, nanos now) {
     engine->policy = (struct policy){setup->config, setup->rules};
     engine->queue = (struct fact_queue){
         .max_bytes = memory / QUEUE_SHARE, .now = now, .sensor = engine->setup.sensor};
-    engine->traffic = traffic_new(&engine->policy, &engine->queue, memory / TRAFFIC_SHARE, setup->since);
-    engine->tracker = tracker_new(&engine->policy, &engine->queue, memory / TRACKER_SHARE, setup->since);
+    engine->traffic =
+        traffic_new(&engine->policy, &engine->queue, memory / TRAFFIC_SHARE, setup->since);
+    engine->tracker =
+        tracker_new(&engine->policy, &engine->queue, memory / TRACKER_SHARE, setup->since);
     gather_approvals(engine);
     return engine;
 }
@@ -139,7 +142,8 @@ static struct occasion occasion_of(struct engine *engine, bool last) {
                              .approvals = engine->approvals,
                              .approval_count = engine->approval_count,
                              .now = now,
-                             .horizon = now - settling_time(engine->policy.config->limits.max_lateness),
+                             .horizon =
+                                 now - settling_time(engine->policy.config->limits.max_lateness),
                              .live = engine->setup.live,
                              .last = last,
                              .arena = &engine->partition_arena,
@@ -164,7 +168,8 @@ static enum store_status settle_partition(struct engine *engine, const char *nam
     arena_reset(&engine->partition_arena);
     struct occasion occasion = occasion_of(engine, last);
     struct partition partition;
-    enum store_status status = partition_load(engine->setup.store, name, occasion.arena, &partition);
+    enum store_status status =
+        partition_load(engine->setup.store, name, occasion.arena, &partition);
     if (status != STORE_OK)
         return status;
     if (text_starts(name, ADDRESS_PARTITION))
@@ -186,7 +191,8 @@ static enum store_status settle_partition(struct engine *engine, const char *nam
 }
 
 /* A partition that another process changed meanwhile stays due. */
-static enum store_status settle_due(struct engine *engine, const char *prefix, nanos until, bool last) {
+static enum store_status settle_due(struct engine *engine, const char *prefix, nanos until,
+                                    bool last) {
     struct store *store = engine->setup.store;
     size_t limit = engine->setup.live ? PARTITIONS_PER_BATCH : SIZE_MAX, conflicts = 0;
     for (size_t batch = 0; (last || batch < LIVE_BATCHES) && conflicts < MAX_CONFLICTS; batch++) {

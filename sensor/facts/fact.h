@@ -54,8 +54,8 @@ enum fact_flag {
     FACT_SHARED_ADDRESS = 1 << 21,
     FACT_CONTESTED = 1 << 22, /* several hosts keep claiming the address */
     FACT_ENCRYPTED_DNS = 1 << 23,
-    FACT_SEALED = 1 << 24,    /* the session is final, and its facts have left */
-    FACT_ON_FILE = 1 << 25,   /* the action's `object` is a path */
+    FACT_SEALED = 1 << 24,  /* the session is final, and its facts have left */
+    FACT_ON_FILE = 1 << 25, /* the action's `object` is a path */
 };
 
 enum coverage {
@@ -65,7 +65,7 @@ enum coverage {
     COVERS_FILES,
     COVERS_CONTAINER_EVENTS,
     COVERS_WIRE,
-    COVERS_EVICTION, /* part of an agent's process tree was forgotten */
+    COVERS_EVICTION,     /* part of an agent's process tree was forgotten */
     COVERS_HIDDEN_NAMES, /* it uses ECH or encrypted DNS */
     COVERAGE_KINDS
 };
@@ -135,8 +135,8 @@ struct fact {
         uint64_t count, bytes_out, bytes_in;
         nanos last;
         uint8_t early; /* some could still have changed */
-    } folded;        /* the like facts that this one also stands for */
-    uint64_t digest; /* notes only */
+    } folded;          /* the like facts that this one also stands for */
+    uint64_t digest;   /* notes only */
 };
 
 #define UNKNOWN_AGENT "unknown"

@@ -28,7 +28,8 @@ static bool is_echo(struct tracker *tracker, const struct process *process,
     const struct process *above = process;
     for (size_t depth = 0; depth < ECHO_DEPTH && above != lineage->root && above->parent; depth++) {
         above = above->parent;
-        struct findings theirs = above->restored ? (struct findings){0} : judge(tracker, above, lineage);
+        struct findings theirs =
+            above->restored ? (struct findings){0} : judge(tracker, above, lineage);
         for (size_t i = 0; i < theirs.count; i++) {
             const struct finding *other = &theirs.items[i];
             if (other->signal == finding->signal && counts_for(above, lineage, other->signal) &&
@@ -65,7 +66,8 @@ static void say_own_container(struct tracker *tracker, struct process *process,
     const struct container *container = process->container;
     struct fact fact = speech_fact(tracker, &process->item, FACT_ACTION, process, lineage);
     struct fact privileged = fact;
-    fact_set_finding(&fact, &(struct finding){.signal = SIGNAL_SANDBOX, .what = "runs in a container"});
+    fact_set_finding(&fact,
+                     &(struct finding){.signal = SIGNAL_SANDBOX, .what = "runs in a container"});
     speech_say(tracker, &process->item, &fact, FOR_PARTITION);
     if (!container->privilege.signal)
         return;
@@ -126,7 +128,8 @@ void process_report(struct tracker *tracker, struct process *process) {
     }
     struct lineage acting = lineage_at(tracker, process, item->cited.time);
     struct citation end = end_of(tracker, process, &lineage);
-    if (!speech_begin(tracker, item, hash_number(acting.basis + 2 * (uint64_t)unparented, (uint64_t)end.time)))
+    if (!speech_begin(tracker, item,
+                      hash_number(acting.basis + 2 * (uint64_t)unparented, (uint64_t)end.time)))
         return;
     if (heads_an_agent(process, &lineage))
         say_agent(tracker, process, lineage);

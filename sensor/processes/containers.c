@@ -18,10 +18,10 @@ static bool fill(const char **ours, const char *theirs) {
 }
 
 void container_release(struct container *container) {
-    const char *owned[] = {container->is.id,          container->is.name,
-                           container->is.image,       container->is.pod,
-                           container->is.namespace_name, container->privilege.rule,
-                           container->privilege.what, container->privilege.object};
+    const char *owned[] = {
+        container->is.id,          container->is.name,           container->is.image,
+        container->is.pod,         container->is.namespace_name, container->privilege.rule,
+        container->privilege.what, container->privilege.object};
     for (size_t i = 0; i < COUNT(owned); i++)
         free((void *)owned[i]);
     table_remove(&container->item.source->host->containers, container->slot);

@@ -31,8 +31,8 @@ void context_cover(struct tracker *tracker, struct source *source, enum coverage
         return;
     source->covered[coverage] = cited.time;
     struct fact fact = {.kind = FACT_COVERAGE, .coverage = coverage, .cited = cited};
-    fact.id = hash_number(hash_number(source->hash, coverage),
-                          (uint64_t)(cited.time / COVERAGE_PERIOD));
+    fact.id =
+        hash_number(hash_number(source->hash, coverage), (uint64_t)(cited.time / COVERAGE_PERIOD));
     put_earliest(tracker, source->group->partition, &fact, source, FOR_PARTITION);
 }
 

@@ -33,7 +33,8 @@ void file_report(struct tracker *tracker, struct act *act) {
     struct lineage lineage = lineage_at(tracker, process, item->cited.time);
     bool unparented = !lineage_known(&lineage) && act->file.signal == SIGNAL_INSTRUCTIONS &&
                       item->source->host->has_agent && !(process && process->parent) &&
-                      !(process && process->match.agent) && !(names_no_writer(act) && has_twin(act));
+                      !(process && process->match.agent) &&
+                      !(names_no_writer(act) && has_twin(act));
     if (!speech_begin(tracker, item, 4 * lineage.basis + 2 * (uint64_t)unparented))
         return;
     bool by_git = process && process->match.role == PROCESS_VERSION_CONTROL;
@@ -50,9 +51,9 @@ void file_observe(struct tracker *tracker, struct source *source, const struct e
                   struct process *process) {
     if (!event->file.path)
         return;
-    struct finding finding = rules_judge_file(tracker->policy->rules, &event->file,
-                                              process ? &process->is : NULL, event->windows,
-                                              &tracker->scratch);
+    struct finding finding =
+        rules_judge_file(tracker->policy->rules, &event->file, process ? &process->is : NULL,
+                         event->windows, &tracker->scratch);
     if (!finding.signal)
         return;
     const char *path = finding.object ?: event->file.path;

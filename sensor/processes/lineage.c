@@ -43,9 +43,8 @@ static void refresh(struct process *process, uint64_t generation) {
     struct lineage above = process->parent ? process->parent->lineage : (struct lineage){0};
     const struct container *container = process->container;
     process->lineage = descend(process, above);
-    process->lineage.basis =
-        mix(mix(mix(above.basis, (uintptr_t)process), process->edition),
-            container ? container->edition + 1 : 0);
+    process->lineage.basis = mix(mix(mix(above.basis, (uintptr_t)process), process->edition),
+                                 container ? container->edition + 1 : 0);
     process->generation = generation;
 }
 
@@ -83,9 +82,9 @@ void lineage_describe(const struct lineage *lineage, struct fact *fact) {
     fact->flags |= lineage->flags;
     const struct process *root = lineage->root;
     if (root)
-        fact->root = (struct root){lineage->flags & FACT_CANDIDATE ? UNKNOWN_AGENT
-                                                                   : root->match.agent,
-                                   root->is.pid, root->is.pid ? root->since : 0};
+        fact->root =
+            (struct root){lineage->flags & FACT_CANDIDATE ? UNKNOWN_AGENT : root->match.agent,
+                          root->is.pid, root->is.pid ? root->since : 0};
     else if (lineage->box)
         fact->root = (struct root){.agent = lineage->box->agent};
 }

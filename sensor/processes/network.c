@@ -20,7 +20,8 @@ struct answer {
     char *name;
 };
 
-/* Behind a NAT the wire cannot tell the host, so the group counts only where the port is unknown. */
+/* Behind a NAT the wire cannot tell the host, so the group counts only where the port is unknown.
+ */
 struct meeting_key {
     struct socket_key socket;
     uint32_t group;
@@ -142,13 +143,14 @@ static void bind_connection(struct tracker *tracker, const struct act *act, stru
     struct ip shared = act->net.meeting->shared_address;
     if (!ip_is_known(shared) || !act->net.client.port)
         return;
-    struct fact binding = {.id = fact.id,
-                           .kind = FACT_BINDING,
-                           .flags = fact.flags & FACT_LISTED,
-                           .cited = fact.cited,
-                           .host = fact.host,
-                           .net = {.client = {shared, act->net.client.port}, .server = act->net.server},
-                           .tie = TIE_SOCKET};
+    struct fact binding = {
+        .id = fact.id,
+        .kind = FACT_BINDING,
+        .flags = fact.flags & FACT_LISTED,
+        .cited = fact.cited,
+        .host = fact.host,
+        .net = {.client = {shared, act->net.client.port}, .server = act->net.server},
+        .tie = TIE_SOCKET};
     char partition[PARTITION_SIZE];
     address_partition(tracker->policy->config->site, shared, partition);
     fact_queue_put(tracker->queue, partition, &binding, FOR_PARTITION);
@@ -179,8 +181,9 @@ static void say(struct tracker *tracker, struct act *act, const struct fact *des
     fact.net = described->net;
     fact.asset = described->asset;
     fact.sandbox = sandbox ? sandbox->name : NULL;
-    fact.id = hash_bytes(hash_number(fact.id, (uint64_t)fact.net.client.port << 16 | fact.net.server.port),
-                         &fact.net.server.ip, sizeof fact.net.server.ip);
+    fact.id = hash_bytes(
+        hash_number(fact.id, (uint64_t)fact.net.client.port << 16 | fact.net.server.port),
+        &fact.net.server.ip, sizeof fact.net.server.ip);
     fact.id = hash_text(fact.id, fact.kind == FACT_LOOKUP ? fact.net.name : NULL);
     bool asks = sandbox && fact.kind == FACT_SOCKET;
     speech_say(tracker, &act->item, &fact, asks ? FOR_EVERY_PROCESS : FOR_PARTITION);
@@ -233,8 +236,8 @@ static void want(struct tracker *tracker, struct meeting *meeting, const struct 
 void network_want(struct tracker *tracker, const char *partition, const struct fact *fact) {
     uint64_t group = hash_text(0, partition);
     size_t cap = tracker->max_bytes / BYTES_PER_ENTRY + tracker->bytes / sizeof(struct act);
-    for (struct meeting *oldest; tracker->meetings.count > cap &&
-                                 (oldest = table_oldest(&tracker->meetings));) {
+    for (struct meeting *oldest;
+         tracker->meetings.count > cap && (oldest = table_oldest(&tracker->meetings));) {
         if (oldest->sockets)
             table_touch(&tracker->meetings, oldest);
         else

@@ -183,7 +183,8 @@ void tracker_expire(struct tracker *tracker, nanos now) {
         /* Newest first, so that a child lets go of its parent in the same sweep. */
         for (struct item *item = host->newest, *next; item; item = next) {
             next = item->older;
-            if (!item->holders && item->heard < horizon && item->heard < now - life_of(tracker, item))
+            if (!item->holders && item->heard < horizon &&
+                item->heard < now - life_of(tracker, item))
                 item_remove(tracker, host, item);
         }
     }

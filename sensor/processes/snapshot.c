@@ -6,7 +6,8 @@
 enum { SNAPSHOT_FORMAT = 1, MAX_SAVED_PER_HOST = 2000 };
 enum { SAVED_EDITOR = 1, SAVED_HELPER = 2, SAVED_CANDIDATE = 4, SAVED_START_KNOWN = 8 };
 
-static void save_process(struct tracker *tracker, const struct process *process, struct buffer *out) {
+static void save_process(struct tracker *tracker, const struct process *process,
+                         struct buffer *out) {
     const struct process *parent = process->parent;
     struct fact fact = {
         .cited = process->item.cited,

@@ -94,7 +94,8 @@ static void source_init(struct tracker *tracker, struct source *source,
     source->host = shared_host(tracker, group);
     if (!source->host) {
         uint64_t serial = ++tracker->serial;
-        source->host = table_get(&tracker->hosts, &serial, sizeof serial, sizeof(struct host), NULL);
+        source->host =
+            table_get(&tracker->hosts, &serial, sizeof serial, sizeof(struct host), NULL);
         *source->host = (struct host){.serial = serial, .generation = 1};
         source->host->middleman = declared_middleman(tracker->policy->config, group);
         tracker->stats.hosts++;
@@ -112,7 +113,8 @@ struct source *source_get(struct tracker *tracker, const struct identity *identi
         buffer_pack_text(key, identity->tool);
         buffer_pack_text(key, identity->id);
         buffer_pack_text(key, identity->id ? NULL : identity->name);
-        size_t size = sizeof *source + key->size + (identity->name ? strlen(identity->name) : 0) + 2;
+        size_t size =
+            sizeof *source + key->size + (identity->name ? strlen(identity->name) : 0) + 2;
         bool added;
         source = table_get(&tracker->sources, key->data, key->size, size, &added);
         if (added)

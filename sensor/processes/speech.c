@@ -26,7 +26,8 @@ static const char *ancestry_of(struct tracker *tracker, const struct process *pr
                                const struct lineage *lineage) {
     const struct process *chain[ANCESTRY_KEPT + 1];
     size_t count = 0;
-    for (; process && process != lineage->root && count < ANCESTRY_KEPT; process = process->parent) {
+    for (; process && process != lineage->root && count < ANCESTRY_KEPT;
+         process = process->parent) {
         if (lineage->box && process->container != lineage->box && count)
             break;
         if (name_of(process) || lineage->root)

@@ -175,10 +175,10 @@ void process_link(struct tracker *tracker, struct process *process) {
     if (is_exec_of(process, process->earlier))
         set_parent(tracker, process, process->earlier);
     else if (process->is.parent_pid && process->is.parent_pid != process->is.pid)
-        set_parent(tracker, process,
-                   find_running(newest_with(tracker, process->item.source->host,
-                                            process->is.parent_pid),
-                                process->parent_start, process->since));
+        set_parent(
+            tracker, process,
+            find_running(newest_with(tracker, process->item.source->host, process->is.parent_pid),
+                         process->parent_start, process->since));
 }
 
 /* Takes the mention's texts where the process lacks them, or all that it has if `trusted`. */

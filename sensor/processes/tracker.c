@@ -21,8 +21,8 @@ void tracker_free(struct tracker *tracker) {
     TABLE_EACH(struct group, group, &tracker->groups)
         group_remove(tracker, group);
     network_expire(tracker, INT64_MAX);
-    struct table *tables[] = {&tracker->sources, &tracker->groups,    &tracker->hosts,
-                              &tracker->pids,    &tracker->claimants, &tracker->answers,
+    struct table *tables[] = {&tracker->sources,  &tracker->groups,    &tracker->hosts,
+                              &tracker->pids,     &tracker->claimants, &tracker->answers,
                               &tracker->meetings, &tracker->texts};
     for (size_t i = 0; i < COUNT(tables); i++)
         table_free(tables[i]);
@@ -31,7 +31,8 @@ void tracker_free(struct tracker *tracker) {
     free(tracker);
 }
 
-static void note_context(struct tracker *tracker, struct source *source, const struct event *event) {
+static void note_context(struct tracker *tracker, struct source *source,
+                         const struct event *event) {
     struct citation cited = tracker_cite(tracker, event);
     for (size_t i = 0; i < event->host.address_count; i++)
         context_claim(tracker, source, event->host.addresses[i], TIE_FEED, cited);
@@ -69,7 +70,8 @@ void process_enter(struct tracker *tracker, struct process *process, struct cont
     process_changed(tracker, process);
 }
 
-static void note_activity(struct tracker *tracker, struct source *source, const struct event *event) {
+static void note_activity(struct tracker *tracker, struct source *source,
+                          const struct event *event) {
     enum sighting sighting = event->kind == EVENT_PROCESS_START     ? SEEN_STARTING
                              : event->kind == EVENT_PROCESS_RUNNING ? SEEN_LISTED
                                                                     : SEEN_ACTING;

@@ -74,8 +74,10 @@ static bool spill(struct results *results, struct error *error) {
             unlink(path);
     }
     size_t done = 0;
-    for (ssize_t written = 0; results->file >= 0 && written >= 0 && done < results->tail.size;
-         done += written > 0 ? (size_t)written : 0)
+    for (ssize_t written = 0;
+         results->file >= 0 && written >= 0 && done<results->tail.size; done += written> 0
+             ? (size_t)written
+             : 0)
         written = write(results->file, results->tail.data + done, results->tail.size - done);
     if (done < results->tail.size)
         return error_set(error, "cannot keep the results in %s: %s; choose another --temp-dir",
@@ -126,8 +128,8 @@ static int by_value(const void *left, const void *right) {
 }
 
 static void note_spread(struct results *results, const struct entry *session) {
-    struct spread *spread = table_get(&results->spreads, &session->agent, sizeof session->agent,
-                                      sizeof *spread, NULL);
+    struct spread *spread =
+        table_get(&results->spreads, &session->agent, sizeof session->agent, sizeof *spread, NULL);
     bool added;
     nanos *first = table_get(&spread->hosts, &session->host_id, sizeof session->host_id,
                              sizeof *first, &added);
@@ -161,7 +163,8 @@ static int by_severity(const void *left, const void *right) {
 }
 
 void results_finish(struct results *results, nanos from, nanos to) {
-    struct entries *sessions = &results->kinds[RESULT_SESSION], *alerts = &results->kinds[RESULT_ALERT];
+    struct entries *sessions = &results->kinds[RESULT_SESSION],
+                   *alerts = &results->kinds[RESULT_ALERT];
     struct table shown = {0};
     size_t kept = 0;
     for (size_t i = 0; i < sessions->count; i++) {
@@ -202,7 +205,8 @@ size_t results_count(const struct results *results, enum result_kind kind) {
 
 static json_t *read_record(const struct results *results, const struct entry *entry) {
     if (entry->offset >= results->spilled)
-        return json_loadb(results->tail.data + (entry->offset - results->spilled), entry->size, 0, NULL);
+        return json_loadb(results->tail.data + (entry->offset - results->spilled), entry->size, 0,
+                          NULL);
     char *text = must_alloc(entry->size);
     if (pread(results->file, text, entry->size, (off_t)entry->offset) != (ssize_t)entry->size) {
         log_line("cannot read the results back from %s: %s", results->temp_dir, strerror(errno));
@@ -231,8 +235,9 @@ json_t *results_get(const struct results *results, enum result_kind kind, size_t
     const struct spread *spread =
         entry->agent ? table_find(&results->spreads, &entry->agent, sizeof entry->agent) : NULL;
     if (spread)
-        record_set(record, "prevalence",
-                   prevalence_json(hosts_by(spread, kind == RESULT_ALERT ? entry->time : TIME_NEVER),
-                                   spread->firsts[0]));
+        record_set(
+            record, "prevalence",
+            prevalence_json(hosts_by(spread, kind == RESULT_ALERT ? entry->time : TIME_NEVER),
+                            spread->firsts[0]));
     return record;
 }

@@ -25,13 +25,15 @@ static struct span span_of(const json_t *inputs, const char *kind) {
         const json_t *input = json_array_get(inputs, i);
         nanos first = record_time(input, "first");
         if (first && text_equal(record_text(input, "kind"), kind))
-            span = (struct span){MIN(span.first ?: first, first), MAX(span.last, record_time(input, "last"))};
+            span = (struct span){MIN(span.first ?: first, first),
+                                 MAX(span.last, record_time(input, "last"))};
     }
     return span;
 }
 
 static void add_uncovered(json_t *gaps, const char *lacking, struct span has, struct span lacks) {
-    const struct span ends[] = {{has.first, MIN(lacks.first, has.last)}, {MAX(lacks.last, has.first), has.last}};
+    const struct span ends[] = {{has.first, MIN(lacks.first, has.last)},
+                                {MAX(lacks.last, has.first), has.last}};
     char from[TIME_TEXT_SIZE], to[TIME_TEXT_SIZE];
     bool apart = has.first > lacks.last + HOUR || has.last < lacks.first - HOUR;
     for (size_t i = 0; i < COUNT(ends); i++)
@@ -55,7 +57,8 @@ static void add_missing_sides(json_t *gaps, const struct hunt *hunt, const json_
                            "nothing says who ran them or what they did.");
     if (!has_wire || !engine->feed_hosts)
         return;
-    add_count(gaps, "Addresses on the wire with no endpoint feed", engine->wire_addresses_without_feed);
+    add_count(gaps, "Addresses on the wire with no endpoint feed",
+              engine->wire_addresses_without_feed);
     add_count(gaps, "Hosts in feeds that were not seen on the wire",
               engine->feed_hosts - MIN(engine->feed_hosts_on_wire, engine->feed_hosts));
     if (wire.first && feeds.first) {
@@ -75,16 +78,19 @@ static void add_input_faults(json_t *gaps, const json_t *inputs) {
     add_count(gaps, "Feed records that could not be read", unreadable);
 }
 
-static void add_losses(json_t *gaps, const struct flow_stats *packets, const struct engine_stats *engine) {
+static void add_losses(json_t *gaps, const struct flow_stats *packets,
+                       const struct engine_stats *engine) {
     add_count(gaps, "Packets of an unknown link type", packets->unknown_link);
     add_count(gaps, "Packets cut short by the snap length", packets->truncated);
     add_count(gaps, "Connections seen in one direction only", packets->one_way_flows);
     add_count(gaps, "Connections with packets missing", packets->gaps);
     add_count(gaps, "Connections whose name was lost", packets->names_lost);
     add_count(gaps, "Connections whose name was hidden", packets->names_hidden);
-    add_count(gaps, "Calls by declared resolvers and proxies, which are not blamed", engine->middleman_traffic);
+    add_count(gaps, "Calls by declared resolvers and proxies, which are not blamed",
+              engine->middleman_traffic);
     add_count(gaps, "Entries dropped to stay within limits.memory",
-              packets->flows_evicted + packets->buffers_evicted + engine->evictions + engine->facts_dropped);
+              packets->flows_evicted + packets->buffers_evicted + engine->evictions +
+                  engine->facts_dropped);
     add_count(gaps, "Hosts with sessions that scope_hosts leaves out", engine->hosts_out_of_scope);
 }
 

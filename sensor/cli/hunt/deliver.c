@@ -78,9 +78,11 @@ int hunt_deliver(struct hunt *hunt, const json_t *coverage) {
         each_record(hunt->results, coverage, print_record, hunt->cli);
     int status = cli_finish_output(EXIT_DONE);
     struct error error;
-    if (options->report && !report_html(options->report, hunt->results, coverage, &hunt->files, &error))
+    if (options->report &&
+        !report_html(options->report, hunt->results, coverage, &hunt->files, &error))
         status = cli_fail(EXIT_FAILED, "%s", error.text);
-    if (options->evidence && !report_evidence(options->evidence, hunt->results, &hunt->files, &error))
+    if (options->evidence &&
+        !report_evidence(options->evidence, hunt->results, &hunt->files, &error))
         status = cli_fail(EXIT_FAILED, "%s", error.text);
     if (options->send && !send_results(hunt, coverage, &error))
         status = cli_fail(EXIT_FAILED, "%s", error.text);

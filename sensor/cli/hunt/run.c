@@ -17,7 +17,8 @@ struct input_clock {
 
 static bool keep_record(void *context, json_t *record) {
     struct hunt *hunt = context;
-    if (!config_in_scope(hunt->cli->config, record_text(record, "host"), record_text(record, "host_id")))
+    if (!config_in_scope(hunt->cli->config, record_text(record, "host"),
+                         record_text(record, "host_id")))
         results_add_hidden(hunt->results, record);
     else if (!hunt->failed)
         hunt->failed = !results_add(hunt->results, record, &hunt->error);
@@ -111,7 +112,8 @@ static bool open_stages(struct hunt *hunt) {
         return false;
     hunt->has_feeds = sorted_feeds_count(hunt->feeds) || cli->redis_given;
     struct interest interest = engine_interest(config, cli->rules, hunt->has_feeds);
-    hunt->replay = replay_open(&hunt->files, &interest, cli->threads, memory / FLOWS_SHARE, &hunt->error);
+    hunt->replay =
+        replay_open(&hunt->files, &interest, cli->threads, memory / FLOWS_SHARE, &hunt->error);
     if (!hunt->replay)
         return false;
     replay_on_progress(hunt->replay, progress_of_captures, &hunt->progress);
@@ -120,7 +122,7 @@ static bool open_stages(struct hunt *hunt) {
     struct engine_setup setup = {.config = config,
                                  .rules = cli->rules,
                                  .store = hunt->store,
-                                 .sensor = config->sensor,
+                                 .sensor = config->sensor ?: "hunt",
                                  .since = hunt->options.since,
                                  .settled = drain,
                                  .context = hunt};

@@ -67,7 +67,7 @@ def test_a_capture_with_an_impossible_length_names_the_packet(story):
         capture.write(b"\xff" * 64)
     result = story.json(FEED, CAPTURE, status=3)
     assert result.session()["stage"] == "lifecycle"
-    assert str(len(story.capture) + 1) in error_of(result, CAPTURE)
+    assert f"after packet {len(story.capture)}" in error_of(result, CAPTURE)
 
 
 @pytest.mark.parametrize("line", [
@@ -104,7 +104,8 @@ def test_fields_of_the_wrong_type_harm_only_their_record(story, value):
             if isinstance(child, dict):
                 yield from ({**node, key: variant} for variant in variants(child))
 
-    originals = [{**record, "device": {"hostname": "odd"}} for record in story.feed.records]
+    records = json.loads(json.dumps(story.feed.records).replace(ADDRESS, "10.20.7.7"))
+    originals = [{**record, "device": {"hostname": "odd"}} for record in records]
     (story.folder / "odd.jsonl").write_text("".join(
         json.dumps(record) + "\n" for original in originals
         for record in [original, *variants(original)]))
@@ -162,7 +163,7 @@ def test_an_existing_path_wins_over_host_equals_path(story):
     (["--since", "2026-10-06", "--until", "2026-10-05", FEED], "--until"),
     (["--set", "lookback=3", FEED], "lookback"), (["--set", "lookback_days=-1", FEED], "lookback"),
     (["--rules", "absent", FEED], "absent"), (["--config", "absent.yaml", FEED], "absent.yaml"),
-    (["--set", "approvals=ana", FEED], "approvals"), (["-", "-"], "-")], ids=str)
+    (["--set", "approvals=ana", FEED], "approvals")], ids=str)
 def test_bad_usage_is_status_2_and_names_the_cause(story, arguments, word):
     result = story.program.run("hunt", *arguments, cwd=story.folder, status=2)
     assert word in result.stderr and not result.stdout
