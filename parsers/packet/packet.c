@@ -1,4 +1,6 @@
 /* The walk through a frame's headers, with the layers that nearly every packet has. */
+#include <endian.h>
+
 #include "parsers/packet/layers.h"
 
 enum ip_protocol {
@@ -18,8 +20,7 @@ enum ip_protocol {
 enum { ETHERNET_SIZE = 14, IPV4_SIZE = 20, IPV6_SIZE = 40, TCP_SIZE = 20, UDP_SIZE = 8 };
 enum { IPV4_MORE_FRAGMENTS = 0x2000, IPV4_OFFSET = 0x1fff };
 
-/* The common layers are inlined into one loop, and the rare ones are handed a copy of `rest`, so
- * that the walk stays in registers. */
+/* The common layers are inlined, so that their walk stays in registers. */
 #define COMMON static inline __attribute__((always_inline))
 
 struct walk {
@@ -64,22 +65,25 @@ COMMON enum layer read_fragment(const struct walk *walk, uint32_t offset, bool m
     return end_with(LAYER_FRAGMENT, walk, out);
 }
 
-COMMON enum layer read_ethernet(struct walk *walk, struct segment *out) {
+COMMON bool is_ip(uint16_t ether_type) {
+    return ether_type == ETHER_IPV4 || ether_type == ETHER_IPV6;
+}
+
+static enum layer read_ethernet(struct walk *walk, struct segment *out) {
     struct cursor header = cursor_take(&walk->rest, ETHERNET_SIZE);
     if (header.overrun)
         return LAYER_MALFORMED;
     uint16_t type = big16(header.at + 12);
-    if (type == ETHER_IPV4 || type == ETHER_IPV6)
+    if (is_ip(type))
         return LAYER_IP;
-    struct cursor rest = walk->rest;
-    enum layer next = link_read_type(type, &rest, &out->vlan);
-    walk->rest = rest;
-    return next;
+    return link_read_type(type, &walk->rest, &out->vlan);
 }
 
+/* Written in the halves that hashes read, since a load stalls on narrower stores. */
 COMMON void set_v4(struct ip *ip, const uint8_t *four) {
-    memcpy(ip->bytes, "\0\0\0\0\0\0\0\0\0\0\xff\xff", 12);
-    memcpy(ip->bytes + 12, four, 4);
+    uint64_t low = htobe64((uint64_t)0xffff << 32 | big32(four));
+    memset(ip->bytes, 0, sizeof low);
+    memcpy(ip->bytes + sizeof low, &low, sizeof low);
 }
 
 /* RFC 791. */
@@ -131,9 +135,9 @@ COMMON enum layer read_ip(struct walk *walk, struct segment *out) {
 }
 
 /* The mapped form of an IPv4 address adds only 0xffff, which changes no such sum. */
-static bool syn_checksum_holds(struct cursor header, const struct segment *segment) {
-    const uint8_t rest_of_pseudo_header[] = {0, TRANSPORT_TCP, 0, (uint8_t)header.left};
-    return checksum_holds(add_words(header.at, header.left) + add_words(segment->source.bytes, 16) +
+static bool syn_checksum_holds(const uint8_t *header, size_t size, const struct segment *segment) {
+    const uint8_t rest_of_pseudo_header[] = {0, TRANSPORT_TCP, 0, (uint8_t)size};
+    return checksum_holds(add_words(header, size) + add_words(segment->source.bytes, 16) +
                           add_words(segment->destination.bytes, 16) +
                           add_words(rest_of_pseudo_header, 4));
 }
@@ -155,7 +159,7 @@ COMMON enum layer read_tcp(struct walk *walk, struct segment *out) {
     out->tcp_flags = header.at[13];
     out->checksum = big16(header.at + 16);
     if (out->tcp_flags & TCP_SYN && header.left == whole &&
-        !(out->oddities & PACKET_BAD_CHECKSUM) && !syn_checksum_holds(header, out))
+        !(out->oddities & PACKET_BAD_CHECKSUM) && !syn_checksum_holds(header.at, header.left, out))
         out->oddities |= PACKET_BAD_CHECKSUM;
     return end_with(LAYER_SEGMENT, walk, out);
 }
@@ -193,8 +197,7 @@ static enum layer tunnelled(enum layer next, struct segment *out) {
     return next;
 }
 
-static __attribute__((noinline)) enum layer read_rare(enum layer layer, struct walk *walk,
-                                                      struct segment *out) {
+static enum layer read_rare(enum layer layer, struct walk *walk, struct segment *out) {
     if (layer == LAYER_PPP)
         return link_read_ppp(&walk->rest);
     switch (out->transport) {
@@ -222,7 +225,7 @@ static __attribute__((noinline)) enum layer read_rare(enum layer layer, struct w
 }
 
 /* Stops at the first TCP or UDP header. */
-COMMON enum layer walk_from(enum layer layer, struct walk walk, struct segment *out) {
+static enum layer walk_from(enum layer layer, struct walk walk, struct segment *out) {
     for (int layers = 0; layers < PACKET_LAYERS_MAX; layers++) {
         if (layer == LAYER_ETHERNET)
             layer = read_ethernet(&walk, out);
@@ -234,11 +237,8 @@ COMMON enum layer walk_from(enum layer layer, struct walk walk, struct segment *
             return read_udp(&walk, out);
         if (layer <= LAYER_MALFORMED)
             return layer;
-        if (layer != LAYER_ETHERNET) {
-            struct walk copy = walk;
-            layer = read_rare(layer, &copy, out);
-            walk = copy;
-        }
+        if (layer != LAYER_ETHERNET)
+            layer = read_rare(layer, &walk, out);
     }
     return LAYER_MALFORMED;
 }
@@ -271,25 +271,36 @@ static __attribute__((noinline)) enum layer enter_udp_tunnels(struct segment *ou
     return status;
 }
 
-COMMON enum packet_status decode_from(enum layer layer, struct walk walk, struct segment *out) {
-    enum layer status = walk_from(layer, walk, out);
+COMMON enum packet_status look_into_udp(enum layer status, struct segment *out) {
     return (enum packet_status)(may_be_tunnel(status, out) ? enter_udp_tunnels(out) : status);
 }
 
-enum packet_status packet_decode(uint32_t link, struct cursor frame, size_t missing,
-                                 struct segment *out) {
+static __attribute__((noinline)) enum packet_status decode_any(uint32_t link, const uint8_t *frame,
+                                                               size_t captured, size_t missing,
+                                                               struct segment *out) {
+    struct walk walk = {cursor_of(frame, captured), missing};
+    enum layer first = link_read(link, &walk.rest, &out->vlan);
+    return look_into_udp(walk_from(first, walk, out), out);
+}
+
+/* Nearly every packet is TCP or UDP in IP in Ethernet, which needs no loop. */
+enum packet_status packet_decode(uint32_t link, const uint8_t *frame, size_t captured,
+                                 size_t missing, struct segment *out) {
     out->vlan = 0;
     out->oddities = 0;
-    struct walk walk = {cursor_of(frame.at, frame.left), missing};
-    enum layer first = LAYER_ETHERNET;
-    if (link != LINK_ETHERNET) {
-        struct cursor rest = walk.rest;
-        first = link_read(link, &rest, &out->vlan);
-        walk.rest = rest;
+    struct walk walk = {cursor_of(frame, captured), missing};
+    const uint8_t *header = cursor_take(&walk.rest, ETHERNET_SIZE).at;
+    if (link == LINK_ETHERNET && !walk.rest.overrun && is_ip(big16(header + 12)) &&
+        read_ip(&walk, out) == LAYER_TRANSPORT) {
+        if (out->transport == TRANSPORT_TCP)
+            return (enum packet_status)read_tcp(&walk, out);
+        if (out->transport == TRANSPORT_UDP)
+            return look_into_udp(read_udp(&walk, out), out);
     }
-    return decode_from(first, walk, out);
+    return decode_any(link, frame, captured, missing, out);
 }
 
 enum packet_status packet_decode_joined(struct segment *segment) {
-    return decode_from(LAYER_TRANSPORT, (struct walk){segment_payload(segment), 0}, segment);
+    struct walk walk = {segment_payload(segment), 0};
+    return look_into_udp(walk_from(LAYER_TRANSPORT, walk, segment), segment);
 }

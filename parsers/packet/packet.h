@@ -41,8 +41,9 @@ static inline struct cursor segment_payload(const struct segment *segment) {
 }
 
 /* `link` is a LINKTYPE_ number, and `missing` the bytes that the capture cut off. `out` points into
- * `frame`. Its addresses are set with the first three statuses, and its oddities always. */
-MUST_USE enum packet_status packet_decode(uint32_t link, struct cursor frame, size_t missing,
-                                          struct segment *out);
+ * `frame`. Its addresses are set with the first three statuses, and its oddities always. It takes
+ * no cursor, which would be passed through memory and stall each call. */
+MUST_USE enum packet_status packet_decode(uint32_t link, const uint8_t *frame, size_t captured,
+                                          size_t missing, struct segment *out);
 /* Goes on from a fragment whose payload is now the whole datagram's. */
 MUST_USE enum packet_status packet_decode_joined(struct segment *segment);

@@ -182,6 +182,30 @@ enum parse_status dns_read_stream(struct cursor *stream, struct dns_message *out
     return PARSE_OK;
 }
 
+bool dns_read_outline(const uint8_t *bytes, size_t size, struct dns_outline *out) {
+    struct cursor message = cursor_of(bytes, size), rest = message;
+    if (cursor_take(&rest, DNS_HEADER_SIZE).overrun || (header_field(message, 1) & OPCODE_MASK) ||
+        header_field(message, 2) != 1)
+        return false;
+    size_t name_size = strnlen((const char *)rest.at, rest.left) + 1, count = 1;
+    out->names[0].at = cursor_take(&rest, name_size + 4).at;
+    out->names[0].size = name_size;
+    out->response = header_field(message, 1) & FLAG_RESPONSE;
+    size_t answers = out->response ? header_field(message, 3) : 0;
+    out->has_answers = answers > 0;
+    for (; answers && count < COUNT(out->names); answers--) {
+        /* A pointer to the owner, then type, class, TTL and the data's size. */
+        struct cursor fixed = cursor_take(&rest, 12);
+        if (fixed.overrun || fixed.at[0] < LABEL_POINTER)
+            return false;
+        out->names[count].size = header_field(fixed, 5);
+        out->names[count].at = cursor_take(&rest, header_field(fixed, 5)).at;
+        count += header_field(fixed, 1) == TYPE_CNAME;
+    }
+    out->count = count;
+    return answers == 0 && !rest.overrun;
+}
+
 struct dns_alias_walk dns_walk_aliases(const struct dns_message *message) {
     struct cursor records = after_first_question(message);
     for (unsigned question = header_field(message->bytes, 2); question > 1; question--) {

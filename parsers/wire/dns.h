@@ -23,6 +23,20 @@ bool dns_is_certain(const struct dns_message *message);
  * PARSE_OTHER comes as soon as the header shows it. */
 MUST_USE enum parse_status dns_read_stream(struct cursor *stream, struct dns_message *out);
 
+/* Where a message's names lie, unchecked and still compressed: the question's, then the target of
+ * each CNAME record among the answers. */
+struct dns_outline {
+    bool response, has_answers;
+    size_t count;
+    struct {
+        const uint8_t *at;
+        size_t size;
+    } names[1 + DNS_MAX_ALIASES];
+};
+
+/* False unless the message has the usual layout, whole up to the end of its answers. */
+bool dns_read_outline(const uint8_t *bytes, size_t size, struct dns_outline *out);
+
 /* Walks the targets of the answers' CNAME records in wire order, without allocating. */
 struct dns_alias_walk {
     struct cursor message, records;

@@ -63,11 +63,13 @@ static inline void flow_table_prefetch_slot(const struct flow_table *table, uint
     __builtin_prefetch(&table->slots[hash & table->mask]);
 }
 
-static inline void flow_table_prefetch_flow(const struct flow_table *table, uint32_t hash) {
+/* False if the flow looks new. */
+static inline bool flow_table_prefetch_flow(const struct flow_table *table, uint32_t hash) {
     struct flow_slot slot = table->slots[hash & table->mask];
     for (uint32_t at = hash + 1; slot.place && slot.hash != hash; at++)
         slot = table->slots[at & table->mask];
     const struct flow *flow = &table->flows[slot.place ? slot.place - 1 : table->used];
     __builtin_prefetch(flow);
     __builtin_prefetch(flow->bytes);
+    return slot.place;
 }

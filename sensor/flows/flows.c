@@ -54,15 +54,32 @@ void flows_free(struct flows *flows) {
 void flows_set_interest(struct flows *flows, const struct interest *interest) {
     flows->interest = *interest;
     memset(flows->verdicts, 0, sizeof flows->verdicts);
+    memset(flows->routine, 0, sizeof flows->routine);
 }
 
-static void prefetch_first(const struct flows *flows, const struct arrival *arrival) {
+static inline bool is_lookup(const struct segment *segment) {
+    return segment->transport == TRANSPORT_UDP &&
+           (segment->source_port == DNS_PORT || segment->destination_port == DNS_PORT);
+}
+
+/* Inlined by force, since a compiler drops calls to a function that only prefetches. */
+static inline __attribute__((always_inline)) void prefetch_place(const struct flows *flows,
+                                                                 const struct arrival *arrival) {
     const struct segment *segment = &arrival->segment;
-    bool lookup = segment->transport == TRANSPORT_UDP && segment->destination_port == DNS_PORT;
-    if (lookup || segment->tcp_flags == TCP_SYN)
+    if (is_lookup(segment) || flow_table_prefetch_flow(&flows->table, arrival->hash))
+        return;
+    const struct ip *client =
+        segment->source_port > segment->destination_port ? &segment->source : &segment->destination;
+    __builtin_prefetch(hash_set_home(&flows->present, keyed_address(&flows->key, client)));
+}
+
+static inline __attribute__((always_inline)) void prefetch_first(const struct flows *flows,
+                                                                 const struct arrival *arrival) {
+    const struct segment *segment = &arrival->segment;
+    if (is_lookup(segment))
         __builtin_prefetch(
             hash_set_home(&flows->present, keyed_address(&flows->key, &segment->source)));
-    if (!lookup)
+    else
         flow_table_prefetch_slot(&flows->table, arrival->hash);
     __builtin_prefetch(segment->payload);
 }
@@ -83,11 +100,13 @@ static void take(struct flows *flows, const struct arrival *arrival) {
 void flows_take(struct flows *flows, const struct arrival *const *arrivals, size_t count) {
     for (size_t i = 0; i < MIN(count, SLOT_LEAD); i++)
         prefetch_first(flows, arrivals[i]);
+    for (size_t i = 0; i < MIN(count, FLOW_LEAD); i++)
+        prefetch_place(flows, arrivals[i]);
     for (size_t i = 0; i < count; i++) {
         if (i + SLOT_LEAD < count)
             prefetch_first(flows, arrivals[i + SLOT_LEAD]);
         if (i + FLOW_LEAD < count)
-            flow_table_prefetch_flow(&flows->table, arrivals[i + FLOW_LEAD]->hash);
+            prefetch_place(flows, arrivals[i + FLOW_LEAD]);
         take(flows, arrivals[i]);
     }
 }

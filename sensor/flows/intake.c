@@ -59,7 +59,7 @@ static nanos count_packet(struct intake *intake, const struct packet *packet) {
 
 static enum packet_status decode(const struct packet *packet, struct segment *out) {
     size_t missing = packet->length > packet->captured ? packet->length - packet->captured : 0;
-    return packet_decode(packet->link, cursor_of(packet->data, packet->captured), missing, out);
+    return packet_decode(packet->link, packet->data, packet->captured, missing, out);
 }
 
 enum intake_result intake_read(struct intake *intake, const struct packet *packet,

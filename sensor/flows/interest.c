@@ -36,11 +36,6 @@ unsigned judge_name(struct flows *flows, const struct host_name *name) {
     return *kept & VERDICT_BITS;
 }
 
-bool client_is_watched(const struct flows *flows, const struct ip *client) {
-    const struct config *config = flows->interest.config;
-    return config->sandbox_count && config_sandbox_of_address(config, *client);
-}
-
 bool flow_is_watched(const struct flows *flows, const struct flow *flow) {
     return client_is_watched(flows, &flow->ips[CLIENT]) ||
            judge_destination(&flows->interest, NULL,

@@ -59,7 +59,8 @@ struct flows {
     struct hash_set present;     /* clients in this hour */
     struct hash_set followed[2]; /* client and resolver, in this hour and the one before */
     uint64_t *client_bits;
-    uint64_t verdicts[VERDICTS_KEPT];
+    uint64_t verdicts[VERDICTS_KEPT]; /* a name's hash, with its verdict in the low bits */
+    uint64_t routine[VERDICTS_KEPT];  /* hashes of questions and chains that do not matter */
 
     struct quic_reader *quic;
     struct dhcp_reader *dhcp;
@@ -122,10 +123,10 @@ enum verdict {
 };
 
 unsigned judge_name(struct flows *flows, const struct host_name *name);
-bool client_is_watched(const struct flows *flows, const struct ip *client);
 bool flow_is_watched(const struct flows *flows, const struct flow *flow);
 
 /* lookups.c */
+bool lookup_take_routine(struct flows *flows, const struct arrival *arrival);
 bool lookup_matters(struct flows *flows, const struct dns_message *message, const struct ip *client,
                     const struct ip *server);
 void report_lookup(struct flows *flows, const struct flow *flow, enum side sender,
@@ -151,10 +152,21 @@ void report_unnamed(struct flows *flows, struct flow *flow); /* unless named or 
 void report_progress(struct flows *flows, struct flow *flow);
 void report_presence(struct flows *flows, const struct ip *client, const struct mark *mark);
 
+static inline bool client_is_watched(const struct flows *flows, const struct ip *client) {
+    const struct config *config = flows->interest.config;
+    return config->sandbox_count && config_sandbox_of_address(config, *client);
+}
+
 static inline void note_presence(struct flows *flows, const struct ip *client,
                                  const struct mark *mark) {
     if (hash_set_add(&flows->present, keyed_address(&flows->key, client)))
         report_presence(flows, client, mark);
+}
+
+static inline void count_question(struct flows *flows, const struct arrival *arrival) {
+    flows->stats.flows++;
+    flows->stats.names++;
+    note_presence(flows, &arrival->segment.source, &arrival->mark);
 }
 
 static inline void flow_note_change(struct flows *flows, struct flow *flow) {

@@ -40,11 +40,8 @@ static void take_lookup(struct flows *flows, const struct arrival *arrival,
     const struct segment *segment = &arrival->segment;
     const struct ip *client = message->response ? &segment->destination : &segment->source;
     const struct ip *server = message->response ? &segment->source : &segment->destination;
-    if (!message->response) {
-        flows->stats.flows++;
-        flows->stats.names++;
-        note_presence(flows, client, &arrival->mark);
-    }
+    if (!message->response)
+        count_question(flows, arrival);
     if (!lookup_matters(flows, message, client, server))
         return;
     enum side sender;
@@ -141,7 +138,8 @@ static bool reads_as_dns(const struct segment *segment, struct dns_message *out)
            has_port(segment, LLMNR_PORT) || dns_is_certain(out);
 }
 
-void udp_take(struct flows *flows, const struct arrival *arrival) {
+static __attribute__((noinline)) void take_datagram(struct flows *flows,
+                                                    const struct arrival *arrival) {
     const struct segment *segment = &arrival->segment;
     if (has_port(segment, DHCP_SERVER_PORT) && lease_take(flows, arrival))
         return;
@@ -174,4 +172,9 @@ void udp_take(struct flows *flows, const struct arrival *arrival) {
     if (segment->length && (flow->flags & FLOW_METERED))
         meter_add(flows, flow, sender, segment->length, arrival->mark.time);
     flow_note_change(flows, flow);
+}
+
+void udp_take(struct flows *flows, const struct arrival *arrival) {
+    if (!has_port(&arrival->segment, DNS_PORT) || !lookup_take_routine(flows, arrival))
+        take_datagram(flows, arrival);
 }

@@ -18,6 +18,11 @@ static void read_rest(const struct dns_message *message) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct dns_message message;
     struct cursor input = cursor_of(data, size);
+    struct dns_outline outline;
+    bool outlined = dns_read_outline(data, size, &outline);
+    for (size_t i = 0; outlined && i < outline.count; i++)
+        require(outline.names[i].at >= data &&
+                outline.names[i].at + outline.names[i].size <= data + size);
     if (dns_read_question(input, &message) == PARSE_OK)
         read_rest(&message);
     while (dns_read_stream(&input, &message) == PARSE_OK)

@@ -10,8 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         struct cursor frame = take_part(&input);
         uint8_t *copy = exact_copy(frame);
         struct segment segment;
-        enum packet_status status =
-            packet_decode(link, cursor_of(copy, frame.left), missing, &segment);
+        enum packet_status status = packet_decode(link, copy, frame.left, missing, &segment);
         if (status == PACKET_SEGMENT || status == PACKET_FRAGMENT)
             require(segment.payload >= copy &&
                     segment.payload + segment.captured <= copy + frame.left);
