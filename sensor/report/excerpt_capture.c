@@ -28,7 +28,7 @@ static void remember(struct recent *recents, uint64_t record, const struct captu
 
 static bool carries_data(const struct capture_packet *packet, struct segment *out) {
     size_t missing = packet->length - MIN(packet->captured, packet->length);
-    return packet_decode(packet->link, cursor_of(packet->data, packet->captured), missing, out) ==
+    return packet_decode(packet->link, packet->data, packet->captured, missing, out) ==
                PACKET_SEGMENT &&
            out->length;
 }
