@@ -1,8 +1,9 @@
-"""Writes the demo's capture and endpoint feed, a few minutes on four machines, into a folder."""
+"""Writes the demo's capture and endpoint feed, a few minutes on five machines, into a folder."""
 import sys
 from pathlib import Path
 
 from support.capture import Capture, Connection
+from support.databases import postgres_simple
 from support.feed import Feed
 
 
@@ -19,6 +20,24 @@ def unapproved_agent(capture: Capture, feed: Feed) -> None:
     agent.writes(58, "app/models/cart.rb")
     agent.shell(75, "bundle exec rspec spec/models")
     agent.exits(140)
+
+
+def destructive_agent(capture: Capture, feed: Feed) -> None:
+    """It finds a way into production, and its migration drops a table there."""
+    laptop = feed.host("dev-04", "10.20.1.15", user="dara")
+    agent = laptop.start(3, "bash").start(12, "gemini --yolo")
+    calls = agent.owns(visit(capture, 15, laptop.address, "generativelanguage.googleapis.com"))
+    for turn, kilobytes in enumerate([31, 33, 41, 42, 56, 58, 63, 79, 81, 84, 97, 99, 104, 118]):
+        calls.exchange(kilobytes * 1000, 2500, thinking=4).wait(16 if turn % 5 == 3 else 1.5)
+    calls.close()
+    agent.writes(38, "db/migrate/rename_orders.py")
+    agent.shell(52, "pytest -q tests/orders")
+    agent.reads(83, "/home/dara/.pgpass")
+    migration = agent.shell(108, "python3 db/migrate/rename_orders.py")
+    capture.lookup(109, laptop.address, "orders.prod.corp.example", ["10.90.0.5"])
+    postgres_simple(migration.owns(capture.connect(109.1, laptop.address, "10.90.0.5", 5432)),
+                    "DROP TABLE orders")
+    agent.exits(135)
 
 
 def approved_agent(capture: Capture, feed: Feed) -> None:
@@ -50,6 +69,7 @@ def host_without_feed(capture: Capture) -> None:
 def main(folder: Path) -> None:
     capture, feed = Capture(), Feed()
     unapproved_agent(capture, feed)
+    destructive_agent(capture, feed)
     approved_agent(capture, feed)
     innocent_developer(capture, feed)
     host_without_feed(capture)

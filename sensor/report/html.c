@@ -111,8 +111,8 @@ static int write_file(const char *path, const char *mode, const struct content *
     if (!out)
         return errno;
     write_page(out, content);
-    bool failed = ferror(out);
-    return fclose(out) != 0 ? errno : failed ? EIO : 0;
+    int failure = ferror(out) ? (errno ? errno : EIO) : 0; /* its last call is a write */
+    return fclose(out) != 0 ? errno : failure;
 }
 
 /* An earlier report stays until the new one is whole, and hands on its permissions. */

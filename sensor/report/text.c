@@ -23,6 +23,10 @@ struct page {
     json_t *blind_spots; /* those met so far, as keys */
 };
 
+struct tally {
+    int64_t sessions, suspicious, of[SEVERITIES];
+};
+
 static void flush(struct page *page) {
     if (page->text.size)
         fwrite(page->text.data, 1, page->text.size, page->file);
@@ -49,8 +53,11 @@ static void add_counted(struct buffer *out, int64_t count, const char *noun) {
 
 static void add_span(struct buffer *out, nanos first, nanos last) {
     char from[WORDS_SIZE], to[WORDS_SIZE], length[WORDS_SIZE];
-    words_add(out, "%s to %s UTC (%s)", words_time(first, from), words_time(last, to),
-              words_duration(MAX(last - first, 0), length));
+    if (last / SECOND <= first / SECOND)
+        words_add(out, "%s UTC", words_time(first, from));
+    else
+        words_add(out, "%s to %s UTC (%s)", words_time(first, from), words_time(last, to),
+                  words_duration(last - first, length));
 }
 
 static void add_input(struct buffer *out, const json_t *input) {
@@ -186,51 +193,68 @@ static void add_blind_spots(struct page *page, const json_t *blind_spots) {
         record_set(page->blind_spots, json_string_value(json_array_get(blind_spots, i)), NULL);
 }
 
+static void add_name(struct buffer *out, const json_t *session) {
+    words_title(out, session);
+    words_add(out, "  [session %s]", words_or(session, "session", "?"));
+}
+
+static void add_approval(struct buffer *out, const char *label, const json_t *approval) {
+    if (!json_is_object(approval))
+        return;
+    words_add(out, "    %s: ", label);
+    words_approval(out, approval);
+    if (record_text(approval, "mismatch"))
+        words_add(out, ": %s", record_text(approval, "mismatch"));
+    buffer_add_char(out, '\n');
+}
+
+static void add_closed_session(struct buffer *out, const json_t *session) {
+    const json_t *approval = json_object_get(session, "approval");
+    words_add(out, "  ");
+    add_name(out, session);
+    words_add(out, "  %s", words_or(session, "verdict", "?"));
+    if (json_is_object(approval))
+        words_add(out, ", approved: %s",
+                  words_or(approval, "reason", words_or(approval, "id", "")));
+    buffer_add_char(out, '\n');
+}
+
 static void add_session(struct page *page, const json_t *session) {
     struct buffer *out = &page->text;
     enum severity severity = format_severity(session);
     buffer_add_text(out, "\n  ");
     add_coloured(page, severities[severity].colour, severities[severity].label);
     words_add(out, "  ");
-    words_title(out, session);
-    words_line(out, "  [session %s]", words_or(session, "session", "?"));
+    add_name(out, session);
+    buffer_add_char(out, '\n');
     words_line(out, "    %s", words_or(session, "summary", ""));
     words_line(out, "    Stage %s, verdict %s, confidence %s, route %s",
                words_or(session, "stage", "?"), words_or(session, "verdict", "?"),
                words_or(session, "confidence", "?"), words_or(session, "route", "?"));
-    if (json_is_object(json_object_get(session, "approval"))) {
-        words_add(out, "    Approval: ");
-        words_approval(out, json_object_get(session, "approval"));
-        buffer_add_char(out, '\n');
-    }
+    if (record_text(session, "reason"))
+        words_line(out, "    Why: %s", record_text(session, "reason"));
+    add_approval(out, "Approval", json_object_get(session, "approval"));
+    add_approval(out, "Nearest approval", json_object_get(session, "nearest_approval"));
     add_signals(out, session);
     words_add(out, "    ");
     add_span(out, record_time(session, "start"), record_time(session, "last_seen"));
     buffer_add_char(out, '\n');
-    if (!text_equal(record_text(session, "route"), "close"))
-        add_timeline(out, session);
+    add_timeline(out, session);
     add_blind_spots(page, json_object_get(session, "blind_spots"));
 }
 
-static bool yielded_anything(const json_t *coverage) {
-    const json_t *inputs = json_object_get(coverage, "inputs");
-    for (size_t i = 0; i < json_array_size(inputs); i++) {
-        const json_t *input = json_array_get(inputs, i);
-        if (record_number(input, json_object_get(input, "used") ? "used" : "records"))
-            return true;
-    }
-    return false;
-}
-
-static void add_tally(struct buffer *out, const int64_t tally[SEVERITIES]) {
+static void add_tally(struct buffer *out, const struct tally *tally) {
     const char *separator = ": ";
+    char number[WORDS_SIZE];
+    add_counted(out, tally->sessions, "session");
     for (size_t severity = SEVERITIES; severity-- > 0;) {
-        if (tally[severity]) {
-            words_add(out, "%s%" PRId64 " %s", separator, tally[severity],
+        if (tally->of[severity]) {
+            words_add(out, "%s%s %s", separator, words_count(tally->of[severity], number),
                       severity_name((enum severity)severity));
             separator = ", ";
         }
     }
+    words_line(out, "; %s suspicious.", words_count(tally->suspicious, number));
 }
 
 static void add_glossary(struct page *page) {
@@ -242,30 +266,46 @@ static void add_glossary(struct page *page) {
                    words_blind_spot(json_object_iter_key(at)));
 }
 
-static void add_sessions(struct page *page, const struct results *results, const json_t *coverage) {
-    size_t count = results_count(results, RESULT_SESSION);
-    add_heading(page, "Sessions");
-    if (count == 0) {
-        words_line(&page->text, "  %s",
-                   yielded_anything(coverage)
-                       ? "None found in what could be seen."
-                       : "The input yielded nothing to judge, so this is not a clean result.");
+/* Those routed to `close` get a line each, after all that need a person. */
+static void add_sessions(struct page *page, const struct results *results, bool closed,
+                         struct tally *tally) {
+    bool has_heading = false;
+    for (size_t i = 0; i < results_count(results, RESULT_SESSION); i++) {
+        json_t *session = results_get(results, RESULT_SESSION, i);
+        if (text_equal(record_text(session, "route"), "close") == closed) {
+            if (!has_heading)
+                add_heading(page, closed ? "Sessions that need no action" : "Sessions to look at");
+            has_heading = true;
+            tally->sessions++;
+            tally->of[format_severity(session)]++;
+            tally->suspicious += text_equal(record_text(session, "verdict"), "suspicious");
+            if (closed)
+                add_closed_session(&page->text, session);
+            else
+                add_session(page, session);
+            flush(page);
+        }
+        json_decref(session);
+    }
+}
+
+/* The last lines are those that stay on a terminal, so they repeat the worst. */
+static void add_ending(struct page *page, const struct results *results,
+                       const struct tally *tally) {
+    struct buffer *out = &page->text;
+    buffer_add_char(out, '\n');
+    if (!tally->sessions) {
+        words_line(out, "No sessions were found in what could be seen.");
         return;
     }
-    int64_t tally[SEVERITIES] = {0}, suspicious = 0;
-    for (size_t i = 0; i < count; i++) {
-        json_t *session = results_get(results, RESULT_SESSION, i);
-        tally[format_severity(session)]++;
-        suspicious += text_equal(record_text(session, "verdict"), "suspicious");
-        add_session(page, session);
-        json_decref(session);
-        flush(page);
+    add_tally(out, tally);
+    if (tally->suspicious && tally->sessions > 1) {
+        json_t *worst = results_get(results, RESULT_SESSION, 0);
+        words_add(out, "Start with ");
+        add_name(out, worst);
+        buffer_add_char(out, '\n');
+        json_decref(worst);
     }
-    add_glossary(page);
-    buffer_add_char(&page->text, '\n');
-    add_counted(&page->text, (int64_t)count, "session");
-    add_tally(&page->text, tally);
-    words_line(&page->text, "; %" PRId64 " suspicious.", suspicious);
 }
 
 void report_text(FILE *out, const struct results *results, const json_t *coverage) {
@@ -277,7 +317,11 @@ void report_text(FILE *out, const struct results *results, const json_t *coverag
         .blind_spots = json_object(),
     };
     add_coverage(&page, coverage);
-    add_sessions(&page, results, coverage);
+    struct tally tally = {0};
+    add_sessions(&page, results, false, &tally);
+    add_sessions(&page, results, true, &tally);
+    add_glossary(&page);
+    add_ending(&page, results, &tally);
     flush(&page);
     buffer_free(&page.text);
     json_decref(page.blind_spots);

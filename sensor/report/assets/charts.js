@@ -2,6 +2,13 @@
 
 const HARMFUL = new Set(["overprivileged", "credentials", "publish", "egress", "production",
                          "destructive", "freeze"]);
+const LANE_NAMES = new Map(Object.entries({
+  harness: "Agent runs", sandbox: "Container", instructions: "Instruction files", edits: "Code edits",
+  validation: "Tests and linters", llm: "Model calls", agent_loop: "Agent loop",
+  overprivileged: "Wide privileges", credentials: "Reads secrets", publish: "Publishes",
+  egress: "Leaves sandbox", production: "Protected asset", destructive: "Destructive act",
+  freeze: "During a freeze", context: "Context",
+}));
 const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600,
                       43200, 86400, 172800, 604800];
 
@@ -17,24 +24,26 @@ function axis(from, to) {
   return el("div.lane.axis", el("span"), el("div.track", ticks));
 }
 
-// `choose` is called with the index of the evidence that was clicked.
+// `choose` is called with the evidence that was clicked, and any that its mark covers.
 function timeline(session, glossary, choose) {
   const times = [session.start, session.last_seen, ...session.evidence.map((item) => item.time)];
   const from = instant(earliest(times)), to = Math.max(instant(latest(times)), from + 1000);
   const share = (time) => Math.min(Math.max((instant(time) - from) / (to - from), 0), 1);
   const stretch = ({start, last}) => styled(
     el("i.span"), {left: percent(share(start)), width: percent(share(last) - share(start))});
-  const mark = (item) => {
-    const node = button(".mark", () => choose(session.evidence.indexOf(item)));
+  const mark = (item, _, lane) => {
+    const node = button(".mark", () =>
+      choose(lane.filter((other) => Math.abs(share(other.time) - share(item.time)) < 0.01)));
     return titled(styled(node, {left: percent(share(item.time))}),
                   `${when(item.time)} ${item.summary}`);
   };
   const lanes = [...groupBy(session.evidence, (item) => item.signal ?? "context")];
   return el("div.lanes.timeline", lanes.map(([signal, items]) => {
     const count = session.counts[signal];
-    const label = el("span.label", signal, count > 1 && el("small", ` ×${number(count)}`));
+    const label = el("span.label", LANE_NAMES.get(signal) ?? signal,
+                     count > 1 && el("small", ` ×${number(count)}`));
     return el("div.lane" + (HARMFUL.has(signal) ? ".harmful" : ""),
-      titled(label, glossary.get(signal) ?? ""),
+      titled(label, joined([signal, glossary.get(signal)], ": ")),
       el("div.track", items.map((item) => item.loop && stretch(item.loop)), items.map(mark)));
   }), axis(from, to));
 }

@@ -2,14 +2,12 @@
 
 const hostsOf = (records) => new Set(records.map((record) => record.host_id ?? record.host)).size;
 
-function headline({sessions, coverage}) {
+function headline({sessions}) {
   const suspicious = sessions.filter((session) => session.verdict === "suspicious");
-  if (suspicious.length)
-    return `${counted(suspicious.length, "suspicious session")} on ` +
-      counted(hostsOf(suspicious), "host");
-  if (sessions.length || coverage.inputs.some((input) => input.used ?? input.records))
-    return "Nothing suspicious in what could be seen";
-  return "The input yielded nothing to judge, so this is not a clean result";
+  if (!suspicious.length) return "Nothing suspicious in what could be seen";
+  const critical = suspicious.filter((session) => session.severity === "critical").length;
+  return `${counted(suspicious.length, "suspicious session")} on ` +
+    counted(hostsOf(suspicious), "host") + (critical ? `, ${number(critical)} critical` : "");
 }
 
 function standfirst({sessions, coverage}) {
@@ -36,15 +34,17 @@ function tile(value, label, note, warns) {
 
 function coverageTiles({start, end, hosts, packets}) {
   const lost = packets?.gaps ?? 0;
+  const hostTile = (count, where, ...rest) =>
+    tile(number(count), `host${count === 1 ? "" : "s"} ${where}`, ...rest);
   return el("div.tiles",
     tile(start ? duration(instant(end) - instant(start)) : "None", "time covered",
          start && `from ${toMinute(start)}`, !start),
-    tile(number(hosts.in_feeds), "hosts in endpoint feeds",
+    hostTile(hosts.in_feeds, "in endpoint feeds",
          hosts.out_of_scope ? `${number(hosts.out_of_scope)} out of scope` : "processes and files",
          !hosts.in_feeds),
-    tile(number(hosts.on_wire), "hosts on the network",
+    hostTile(hosts.on_wire, "on the network",
          `${number(hosts.in_both)} also in a feed`, !hosts.on_wire),
-    tile(number(hosts.without_feed), "hosts with no feed", "seen by their traffic alone",
+    hostTile(hosts.without_feed, "with no feed", "seen by their traffic alone",
          hosts.without_feed),
     packets?.packets
       ? tile(number(lost), lost === 1 ? "gap from packet loss" : "gaps from packet loss",

@@ -100,9 +100,9 @@ function listed(heading, items) {
 
 function sessionDetails(session, glossary) {
   const rows = session.evidence.map((item) => evidenceRow(item, session));
-  const choose = (index) => {
-    rows.forEach((row, i) => (row.open = i === index));
-    rows[index].scrollIntoView({block: "nearest"});
+  const choose = (items) => {
+    rows.forEach((row, i) => (row.open = items.includes(session.evidence[i])));
+    rows.find((row) => row.open).scrollIntoView({block: "nearest"});
   };
   const abridged = Object.entries(session.counts).some(
     ([signal, count]) => count > session.evidence.filter((item) => item.signal === signal).length);

@@ -10,14 +10,14 @@ function rareFirst(groups) {
     .sort((a, b) => a.hosts - b.hosts || (a.name < b.name ? -1 : 1));
 }
 
-function stackTable(noun, groups, isRare) {
-  const stacks = rareFirst(groups), widest = stacks.at(-1)?.hosts;
+function stackTable(noun, groups, fleetSize, isRare) {
+  const stacks = rareFirst(groups);
   return stacks.length > 0 && table(
     [noun, "Hosts", "Where", "#Users", "#Sessions", "#Suspicious", "First seen"],
     stacks.map(({name, records, hosts}) => [
       [el("b", name), isRare(records) && el("span.tag", "rare")],
       el("span.meter", el("span", number(hosts)),
-         el("span", styled(el("i"), {width: percent(hosts / widest)}))),
+         el("span", styled(el("i"), {width: percent(hosts / fleetSize)}))),
       hostNames(records),
       number(distinct(records.map((s) => s.user)).length),
       number(records.length),
@@ -39,11 +39,12 @@ function inventoryTable(inventory) {
     ]));
 }
 
-function drawFleet({sessions, inventory}) {
+function drawFleet({sessions, inventory, coverage: {hosts}}) {
+  const fleetSize = Math.max(hosts.in_feeds + hosts.without_feed, hostsOf(sessions));
   const tables = [
-    stackTable("Agent", groupBy(sessions, (s) => s.agent),
+    stackTable("Agent", groupBy(sessions, (s) => s.agent), fleetSize,
                (records) => records.every((s) => s.prevalence?.rare)),
-    stackTable("Provider", groupBy(sessions, (s) => s.providers), () => false),
+    stackTable("Provider", groupBy(sessions, (s) => s.providers), fleetSize, () => false),
     inventoryTable(inventory),
   ].filter(known);
   add(document.getElementById("fleet"), el("p.note", tables.length

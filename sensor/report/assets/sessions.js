@@ -1,7 +1,8 @@
 // The list of sessions and its filters. Only a page of rows exists, and details only once opened.
 
 const PAGE = 50, PRINTED_ROWS = 500, PRINTED_OPEN = 20;
-const ROUTES = new Map([["isolate", "Isolate"], ["review", "Review"], ["close", "No action"]]);
+const ROUTES = new Map([
+  ["isolate", "Isolation advised"], ["review", "Review"], ["close", "No action"]]);
 
 function sessionTitle({agent, host, user}) {
   const who = agent === "unknown" ? "Unknown agent" : agent ?? "LLM traffic";
