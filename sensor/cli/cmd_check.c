@@ -109,5 +109,5 @@ static int run(const struct command *command, int argc, char **argv) {
 }
 
 const struct command cmd_check = {
-    "check", "[OPTIONS]", "Validate the configuration and the rules, and run the rules' examples",
-    run};
+    "check", "[OPTION...]",
+    "Validate the configuration and the rules, and run the rules' examples.", run};
