@@ -27,3 +27,8 @@ excuses:
       - --endpoint-url=http://localhost:*|--endpoint-url=http://127.0.0.1:*
     match: [kubectl --context kind-dev delete ns a]
     no_match: [kubectl --context eu-1 delete ns a]
+  - id: not-destinations
+    names_nothing: true
+    arguments: [$NO_PROXY=*|$NODE_ENV=*|$BABEL_ENV=*]
+    match: [env no_proxy=db.prod.corp.example a]
+    no_match: [env PGHOST=db.prod.corp.example a]

@@ -66,7 +66,8 @@ launchers:
     no_match: [command -v target]
   - id: sudo
     run: sudo|doas|pkexec|run0|gsudo
-    valued: [-u, -g, -h, -p, -C, -D, -R, -T, -U, -r, -t, --user, --group, --chdir, --prompt]
+    valued: [-u, -g, -h, -p, -C, -R, -T, -U, -r, -t, --user, --group, --prompt]
+    folder: [-D, --chdir]
     stop: [-l, -e, --list, --edit]
     match: [sudo -Eu postgres X=1 target]
     no_match: [sudo -u target ls, sudo -l target]
@@ -79,7 +80,8 @@ launchers:
     no_match: [su target]
   - id: env
     run: env|cross-env
-    valued: [-u, -C, --unset, --chdir]
+    valued: [-u, --unset]
+    folder: [-C, --chdir]
     script: [-S, --split-string]
     match: [env -i -u A B=1 target]
     no_match: [env -u target ls]

@@ -35,7 +35,7 @@ secrets:
       a --prompt fix s3cr3t, a --password -s3cr3t, 'C:> a /password:s3cr3t']
     no_match: [docker login --password-stdin r.example, a --token-file t]
   - id: printed-text
-    run: [echo, convertto-securestring, setx, htpasswd|chpasswd|mkpasswd]
+    run: [echo|for, convertto-securestring, setx, htpasswd|chpasswd|mkpasswd]
     operands: true
     match: [sh -c 'echo s3cr3t | docker login --password-stdin']
     no_match: [echo]
@@ -112,6 +112,11 @@ secrets:
     options: [--set*, -var, -backend-config, -e, --extra-vars, --parameter*]
     match: [helm upgrade a . --set db.pw=s3cr3t, terraform apply -var pw=s3cr3t]
     no_match: [terraform apply -var-file=a.tfvars]
+  - id: sql-variables
+    run: psql|sqlcmd
+    options: [-v, --set, --variable]
+    match: [psql -v a=s3cr3t]
+    no_match: [psql -f a.sql]
   - id: messages
     run: git|hg|svn|jj
     phrases: [-m]
@@ -129,7 +134,7 @@ secrets:
       "a b:s3cr3t@tcp(c)/d"]
     no_match: ["ssh git@a.example", "curl https://a.example:8443/@scope/b"]
   - id: url-queries
-    regex: '://[^\s?#]*[?#]\K[^\s''"]+'
+    regex: '(?:://[^\s?#]*[?#]|\?(?=\w+=))\K[^\s''"]+'
     match: ["curl https://a.example/?sig=s3cr3t"]
     no_match: [curl https://a.example/b]
   - id: webhook-paths
@@ -137,14 +142,18 @@ secrets:
     match: [curl https://hooks.slack.com/services/T0/B0/s3cr3t]
     no_match: [curl https://slack.com/a]
   - id: named-values
-    regex: '(?i)(?:pass(?:w(?:or)?d|phrase)?|pwd|secret|token|key|auth(?:orization)?|credentials?|cookie|signature)[\w.-]{0,32}\\?["'']?(?<!-file|-path|-name|-id)(?:=|(?<=["'']):)\K(?!\[redacted)(?:\\?"[^"]*"?|[^\s;&]+)'
+    regex: '(?i)(?:pass(?:w(?:or)?d|phrase)?|pwd|\bpw|secret|token|key|auth(?:orization)?|credentials?|cookie|signature)[\w.-]{0,32}\\?["'']?(?<!-file|-path|-name|-id)(?:=|(?<=["'']):)\K(?!\[redacted)(?:\\?"[^"]*"?|[^\s;&]+)'
     match: ["npm publish --//r.example/:_authToken=s3cr3t", "a '{\"password\":\"s3cr3t\"}'",
       "a Server=b;Pwd=s3cr3t"]
     no_match: [a --key-file=b]
   - id: header-values
-    regex: '(?i)(?:authorization|api-?key|-token|cookie):\K[^\s''"]+'
+    regex: '(?i)(?:authorization|api-?key|-token|cookie):\K[^\s''"]+|(?-i:\b(?:Bearer|Basic) +\K[^\s''"]+)'
     match: ["http a.example X-Api-Key:s3cr3t"]
     no_match: [a b:c]
+  - id: defaults-and-templates
+    regex: '\$\{\w+:?[-=]\K[^}]+|[(,:] ?`\K[^`]+'
+    match: ["a ${B:-s3cr3t}", "mongosh --eval 'db.auth(`a`,`s3cr3t`)'"]
+    no_match: ["a ${B}"]
   - id: known-tokens
     regex: '\b(?:sk-|sk_live_|sk_test_|rk_live_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|npm_|pypi-|hf_|gsk_|xai-|AIza|ya29\.|hvs\.|dop_v1_|dckr_pat_|SG\.|shpat_|eyJ)[\w.+/=-]{16,}|\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|-----BEGIN[\s\S]*'
     match: [a sk-ant-api03-s3cr3tAAAAAAAAAAAAAAAA, a ghp_s3cr3tAAAAAAAAAAAAAAAA]

@@ -122,17 +122,20 @@ tools:
   - id: build-tools
     distinct: true
     naming: hosts
-    names: [npx, bun, deno, vite, webpack, next, ng, go, cargo, pip, uv, poetry, gem, bundle, dotnet,
+    names: [npx, bun, deno, vite, webpack, next, go, cargo, pip, uv, poetry, gem, bundle, dotnet,
       cmake, ninja, jest, vitest, pytest, rspec, composer]
     match: [vite build --mode production]
     no_match: [./deploy.sh production]
   - id: npm
-    names: [pnpm, yarn]
+    names: [npm, pnpm, yarn]
     distinct: true
     naming: hosts
     valued: [-w, -F, -C, --workspace, --filter, --prefix, --cwd, --dir, --registry]
     match: [pnpm test]
     no_match: [npx a]
+  - {id: playwright, names: ["@playwright/test"], match: [playwright test], no_match: [play a]}
+  - {id: biome, names: ["@biomejs/biome"], match: [biome check], no_match: [bio a]}
+  - {id: ng, names: ["@angular/cli"], naming: hosts, match: [ng test], no_match: [ngrok]}
   - id: gradle
     names: [gradlew]
     naming: hosts

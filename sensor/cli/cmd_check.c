@@ -39,11 +39,11 @@ static int check_examples(struct cli *cli) {
         config_free(defaults);
         return cli_fail(EXIT_FAILED, "%s", error.text);
     }
-    struct tally built_in = report(rules_run_examples(plain, &cli->arena), true), own = {0};
+    struct tally built_in = report(rules_run_examples(plain, true, &cli->arena), true), own = {0};
     rules_free(plain);
     config_free(defaults);
     if (cli->rule_folders.count)
-        own = report(rules_run_examples(cli->rules, &cli->arena), false);
+        own = report(rules_run_examples(cli->rules, false, &cli->arena), false);
     size_t examples = built_in.examples + own.examples, failures = built_in.failures + own.failures;
     if (failures)
         return cli_fail(EXIT_USAGE, "%zu of %zu examples failed", failures, examples);
@@ -54,7 +54,7 @@ static int check_examples(struct cli *cli) {
 }
 
 static int list_rules(struct cli *cli) {
-    struct rule_summaries all = rules_run_examples(cli->rules, &cli->arena);
+    struct rule_summaries all = rules_run_examples(cli->rules, false, &cli->arena);
     for (const struct rule_summary *rule = all.items; rule < all.items + all.count; rule++)
         print_field(rule->kind,
                     arena_printf(&cli->arena, "%-32s %s:%zu", rule->id, rule->path, rule->line));

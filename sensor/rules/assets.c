@@ -101,12 +101,15 @@ static void check_text(struct scan *scan, const char *text) {
     }
 }
 
-static void check_arguments(struct scan *scan, const struct arguments *arguments) {
+static void check_arguments(struct scan *scan, const struct invocation *invocation) {
+    const struct arguments *arguments = &invocation->arguments;
     const struct tool_rule *tool = scan->tool;
     for (size_t i = 0; i < arguments->count; i++) {
         const struct argument *argument = &arguments->items[i];
         if (argument->kind != ARGUMENT_OPTION)
             check_text(scan, argument->word->text);
+        else if (argument->value && !tool->connects && option_is_one_of(argument, tool->text))
+            invocation_phrase(&scan->judging->walk, invocation, i, &i);
         else if (option_is_one_of(argument, tool->text) ||
                  option_is_one_of(argument, tool->statements))
             i += argument->value && !argument->attached;
@@ -122,6 +125,14 @@ static bool names_a_url(struct shell_words words) {
     return false;
 }
 
+static bool names_nothing(const struct rules *rules, const char *variable) {
+    RULES_EACH(struct excuse_rule, excuse, rules, RULE_EXCUSE)
+        if (excuse->names_nothing &&
+            excuse_fits(excuse, &(struct arguments){.environment = {&variable, 1}}))
+            return true;
+    return false;
+}
+
 static void check_invocation(struct scan *scan, struct invocation *invocation) {
     struct walk *walk = &scan->judging->walk;
     scan->tool = invocation->tool;
@@ -130,11 +141,11 @@ static void check_invocation(struct scan *scan, struct invocation *invocation) {
          !names_a_url(invocation_words(walk, invocation))))
         return;
     const struct arguments *arguments = invocation_arguments(walk, invocation);
-    check_arguments(scan, arguments);
+    check_arguments(scan, invocation);
     /* A wrapper hands its variables on, and what it starts is asked in its turn. */
     bool hands_on = invocation->launcher && invocation->launcher->place == PLACE_HERE;
     for (size_t i = 0; !hands_on && i < arguments->environment.count; i++)
-        if (!text_glob("no_proxy=*", arguments->environment.items[i]))
+        if (!names_nothing(walk->rules, arguments->environment.items[i]))
             check_text(scan, strchrnul(arguments->environment.items[i], '='));
     const char *folder = invocation->setting.folder;
     if (scan->tool->naming == NAMING_FOLDER && path_is_within(folder, scan->judging->workspace))

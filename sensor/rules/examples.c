@@ -160,7 +160,8 @@ static void run_examples(const struct rules *rules, enum rule_kind kind, const s
     }
 }
 
-struct rule_summaries rules_run_examples(const struct rules *rules, struct arena *arena) {
+struct rule_summaries rules_run_examples(const struct rules *rules, bool built_in,
+                                         struct arena *arena) {
     struct rule_summaries all = {0};
     for (enum rule_kind kind = 0; kind < RULE_KIND_COUNT; kind++)
         RULES_EACH(struct rule, rule, rules, kind) {
@@ -168,8 +169,10 @@ struct rule_summaries rules_run_examples(const struct rules *rules, struct arena
                 continue;
             struct rule_summary summary = {rule_syntaxes[kind].key, rule->id, rule->node->path,
                                            rule->node->line, .built_in = rule->built_in};
-            run_examples(rules, kind, rule, true, &summary, arena);
-            run_examples(rules, kind, rule, false, &summary, arena);
+            if (rule->built_in == built_in) {
+                run_examples(rules, kind, rule, true, &summary, arena);
+                run_examples(rules, kind, rule, false, &summary, arena);
+            }
             ARENA_PUSH(arena, all.items, all.count, summary);
         }
     return all;

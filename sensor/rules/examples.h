@@ -16,5 +16,6 @@ struct rule_summaries {
     size_t count;
 };
 
-/* Runs the examples of every enabled rule. */
-struct rule_summaries rules_run_examples(const struct rules *rules, struct arena *arena);
+/* Lists every enabled rule, and runs the examples of the built-in ones or of the others. */
+struct rule_summaries rules_run_examples(const struct rules *rules, bool built_in,
+                                         struct arena *arena);

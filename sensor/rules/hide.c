@@ -236,7 +236,7 @@ void hide_in_invocation(struct walk *walk, struct invocation *invocation) {
         hide_word(walk, invocation->source, program, 0);
     else if (shell_assignment(program->text))
         hide_variable(walk, invocation->source, program, 0);
-    if (agent || in_agent_image)
+    if (agent || in_agent_image || is_string)
         hide_prompt(&hiding, rule, 0);
     hide_by_rules(&hiding);
     hide_by_form(&hiding);

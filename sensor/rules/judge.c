@@ -54,11 +54,11 @@ static bool parent_is_test(const struct judging *judging, const struct excuse_ru
         struct invocation *invocation = walk.invocations[i];
         bool in_script = invocation->source != walk.sources[0];
         /* A script's variables are known only to the command that they were set for. */
-        if (in_script
-                ? text_equal(invocation->name, judging->judged->name) &&
-                      excuse_fits(excuse, &(struct arguments){.environment =
-                                                                  invocation->setting.environment})
-                : runs_tests(&walk, invocation))
+        if (in_script && !text_equal(invocation->name, judging->judged->name))
+            continue;
+        struct arguments variables = {.environment =
+                                          invocation_arguments(&walk, invocation)->environment};
+        if (excuse_fits(excuse, &variables) || (!in_script && runs_tests(&walk, invocation)))
             return true;
     }
     return false;

@@ -165,6 +165,7 @@ static const struct field launcher_keys[] = {
     KEY(module, read_texts),
     KEY(package, read_texts),
     KEY(environment, read_texts),
+    KEY(folder, read_texts),
     KEY(after, read_texts),
     KEY(stop, read_texts),
     KEY(skip, read_count),
@@ -176,8 +177,8 @@ static const struct field launcher_keys[] = {
 static bool finish_launcher(struct reading *reading, const struct node *map, void *out) {
     (void)map;
     struct launcher_rule *launcher = out;
-    const struct text_list lists[] = {launcher->encoded, launcher->code, launcher->module,
-                                      launcher->package, launcher->environment};
+    const struct text_list lists[] = {launcher->encoded, launcher->code,        launcher->module,
+                                      launcher->package, launcher->environment, launcher->folder};
     for (size_t i = 0; i < COUNT(lists); i++)
         take_values(reading, &launcher->syntax, lists[i]);
     return true;
@@ -242,6 +243,7 @@ static bool finish_command(struct reading *reading, const struct node *map, void
 static const struct field excuse_keys[] = {COMMON_KEYS,
                                            KEY(always, read_flag),
                                            KEY(under_tests, read_flag),
+                                           KEY(names_nothing, read_flag),
                                            KEY(arguments, read_arguments, .required = true),
                                            {0}};
 #undef RULE

@@ -56,6 +56,8 @@ static bool take_option(struct launch *launch, struct argument *option, bool tak
         *start = START_MODULE;
     } else if (option_is_one_of(option, rule->encoded)) {
         *start = START_ENCODED;
+    } else if (option_is_one_of(option, rule->folder)) {
+        launch->setting.folder = walk_path(launch->walk, &launch->setting, option->value);
     } else if (option_is_one_of(option, rule->package)) {
         launch->package = option->value;
     } else if (option_is_one_of(option, rule->environment) && strchr(option->value, '=')) {
@@ -100,6 +102,20 @@ static enum start read_own_words(struct launch *launch) {
     return START_NOTHING;
 }
 
+/* ssh and eval join their words for a shell to split again. In `ssh host claude -p "a; b"` the
+ * quotes are lost on the way, but what they held is still meant as one argument, and may be secret.
+ */
+static const char *join_for_shell(struct shell_words words, size_t first, struct arena *arena) {
+    struct shell_words kept = {arena_copy(arena, words.items, words.count * sizeof *words.items),
+                               words.count};
+    for (size_t i = first + 1; !strchr(words.items[first].text, ' ') && i < words.count; i++) {
+        const char *text = words.items[i].text;
+        if (strchr(text, ' ') && !strchr("'\"&|;", *text))
+            kept.items[i].text = text_quoted(text, arena);
+    }
+    return words_join(kept, first, arena);
+}
+
 static struct source script_of(struct launch *launch) {
     const struct launcher_rule *rule = launch->rule;
     struct shell_words words = launch->words;
@@ -116,7 +132,7 @@ static struct source script_of(struct launch *launch) {
     } else if (launch->at + 1 == words.count) {
         return script;
     } else if (rule->joins && rule->shell == SHELL_POSIX) {
-        script.text = words_join(words, launch->at, launch->walk->arena);
+        script.text = join_for_shell(words, launch->at, launch->walk->arena);
     } else if (!launch->value && (rule->joins || (reported && !first->quoted))) {
         script.text = written;
     } else {
@@ -155,7 +171,7 @@ static void name_by_package(struct walk *walk, struct invocation *inner) {
     const char *name = inner->name;
     if (!package)
         return;
-    walk_name(walk, inner, path_base(package));
+    walk_name(walk, inner, package);
     inner->alias = inner->alias ? inner->alias : inner->name;
     inner->name = name;
 }

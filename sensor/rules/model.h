@@ -88,7 +88,7 @@ struct launcher_rule {
     enum place place;
     enum shell_dialect shell;
     struct option_syntax syntax;
-    struct text_list script, encoded, code, module, package, environment, after, stop;
+    struct text_list script, encoded, code, module, package, environment, folder, after, stop;
     unsigned skip;
     bool joins, whole;
 };
@@ -137,7 +137,7 @@ struct command_rule {
 struct excuse_rule {
     struct rule rule;
     struct patterns arguments;
-    bool always, under_tests;
+    bool always, under_tests, names_nothing;
 };
 
 struct secret_rule {

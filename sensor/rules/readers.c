@@ -37,7 +37,7 @@ bool read_program_names(struct reading *reading, const struct node *node, const 
         return false;
     for (size_t i = 0; i < list->count; i++) {
         const char *name = list->items[i];
-        if (strchr(name, '/'))
+        if (strchr(name, '/') && *name != '@') /* which starts an npm package's name */
             return node_fail(node, reading->error,
                              "%s: \"%s\" is a path; write the bare name, or put it under paths",
                              node->key, name);

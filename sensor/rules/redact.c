@@ -10,11 +10,6 @@ void source_edit(struct walk *walk, struct source *source, size_t start, size_t 
         ARENA_PUSH(walk->arena, source->edits, source->edit_count, (struct edit){start, end, text});
 }
 
-const char *text_quoted(const char *text, struct arena *arena) {
-    char quote = strchr(text, '\'') ? '"' : '\'';
-    return arena_printf(arena, "%c%s%c", quote, text, quote);
-}
-
 /* The widest first, and of equals the one that shows least. */
 static int by_place(const void *left, const void *right) {
     const struct edit *a = left, *b = right;

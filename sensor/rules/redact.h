@@ -9,8 +9,6 @@ struct edit {
 
 void source_edit(struct walk *walk, struct source *source, size_t start, size_t end,
                  const char *text);
-/* Between quotes that it does not hold, where there are such. Only for showing. */
-const char *text_quoted(const char *text, struct arena *arena);
 void hide_in_source(struct walk *walk, struct source *source);
 void hide_in_invocation(struct walk *walk, struct invocation *invocation);
 /* The line, not yet cut to the length of evidence. Call it once for a walk. */

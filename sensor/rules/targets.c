@@ -45,9 +45,10 @@ static size_t depth_below(const char *path, size_t length) {
 }
 
 /* A home folder or a disk's root is where an agent was started, but not all its to remove. */
-static bool is_inside(const char *workspace, const char *path) {
+static bool is_inside(const char *workspace, const char *path, bool windows) {
     size_t home = path_home_length(path);
-    bool broad = strlen(workspace) <= strlen("/c") || strcmp(workspace, UNKNOWN_FOLDER) == 0 ||
+    bool broad = strlen(workspace) <= strlen(windows ? "/c" : "/") ||
+                 strcmp(workspace, UNKNOWN_FOLDER) == 0 ||
                  path_home_length(workspace) == strlen(workspace);
     if (broad)
         return home && depth_below(path, home) > 1 && path[home + 1] != '.';
@@ -60,7 +61,7 @@ static bool is_outside(const struct judging *judging, const struct setting *sett
         return false;
     bool itself = strcmp(path, judging->workspace) == 0;
     if (setting->place == PLACE_HERE && !(itself && removes_itself) &&
-        is_inside(judging->workspace, path))
+        is_inside(judging->workspace, path, setting->windows))
         return false;
     return !file_rule_find(judging->walk.rules, path, USE_DISPOSABLE, SIGNAL_NONE);
 }

@@ -104,6 +104,11 @@ const char *words_join(struct shell_words words, size_t first, struct arena *are
     return joined;
 }
 
+const char *text_quoted(const char *text, struct arena *arena) {
+    char quote = strchr(text, '\'') ? '"' : '\'';
+    return arena_printf(arena, "%c%s%c", quote, text, quote);
+}
+
 struct shell_words invocation_words(struct walk *walk, struct invocation *invocation) {
     if (!invocation->split)
         shell_split(invocation->source->text, invocation->program.end, invocation->setting.windows,

@@ -96,3 +96,5 @@ void walk_add_prose(struct walk *walk, struct source *source, struct shell_words
                     size_t first);
 void walk_follow(struct walk *walk, struct invocation *invocation);
 const char *words_join(struct shell_words words, size_t first, struct arena *arena);
+/* In double quotes if it holds a single one. Nothing is escaped. */
+const char *text_quoted(const char *text, struct arena *arena);

@@ -1,11 +1,12 @@
 """`agenttap doctor -i` on a link between two test hosts."""
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from support.capture import Capture
 from support.network import CLIENT, SERVER
 from support.packets import mac_of
 from support.sensor import recent_feed
-from support.program import json_lines
 
 pytestmark = pytest.mark.needs_root
 
@@ -25,16 +26,17 @@ def test_a_silent_interface_and_feeds_out_of_time(agenttap, network, tmp_path):
                                         "clock": "problem"}
 
 
-def test_a_mirror_of_one_direction(sensors, network):
+def test_a_mirror_of_one_direction(agenttap, network):
     capture = Capture()
     for turn in range(5):
         capture.tls(turn, CLIENT, "site.example", SERVER).exchange(500, 500).close()
     frames = [frame for _, frame in capture.packets() if frame[6:12] == mac_of(CLIENT)]
-    doctor = sensors.start("doctor", "-i", "span", "--duration", "2s", "--format", "json",
-                           prefix=network.server.prefix)
-    while doctor.process.poll() is None:
-        network.client.send(frames)
-    found = statuses(json_lines(doctor.result().stdout))
+    with ThreadPoolExecutor() as pool:
+        doctor = pool.submit(agenttap.run, "doctor", "-i", "span", "--duration", "2s", "--format",
+                             "json", prefix=network.server.prefix)
+        while not doctor.done():
+            network.client.send(frames)
+    found = statuses(doctor.result().records)
     assert (found["one-way"], found["drops"]) == ("problem", "ok")
 
 

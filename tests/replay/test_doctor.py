@@ -190,14 +190,16 @@ def test_redis(doctor, tmp_path):
 
 
 def test_sinks_and_a_redis_that_is_down(doctor):
-    with contextlib.closing(Splunk()) as splunk, socket.socket() as deaf:
+    with (contextlib.closing(Splunk()) as splunk, socket.socket() as deaf,
+          socket.socket(type=socket.SOCK_DGRAM) as mute):
+        mute.bind(("127.0.0.1", 0))
         deaf.bind(("127.0.0.1", 0))
         nobody = f"127.0.0.1:{deaf.getsockname()[1]}"
         result = doctor(config={"redis": {"url": f"redis://{nobody}"}, "sinks": [
-            {"type": "splunk", "name": "good", "url": splunk.url, "token": splunk.TOKEN},
+            {"type": "splunk", "name": "good", "url": splunk.url, "token": splunk.token},
             {"type": "splunk", "name": "refused", "url": splunk.url, "token": "wrong"},
             {"type": "syslog", "url": f"tcp://{nobody}"},
-            {"type": "syslog", "name": "blind", "url": f"udp://{nobody}"}]})
+            {"type": "syslog", "name": "blind", "url": f"udp://127.0.0.1:{mute.getsockname()[1]}"}]})
     assert {r["subject"]: r["status"] for r in result.records} == {
         None: "problem", "good": "ok", "refused": "problem", "syslog": "problem", "blind": "note"}
 
