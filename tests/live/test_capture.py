@@ -152,13 +152,14 @@ def test_packet_loss_raises_one_alert_and_is_a_blind_spot(watch, network):
     noise = udp_frame(Endpoint("198.18.3.1", 9), Endpoint("198.18.3.2", 9), bytes(8000))
     for _ in range(2):
         sensor.process.send_signal(signal.SIGSTOP)
-        network.client.send(call_from(LAPTOP) + [noise] * 1000)
+        network.client.send([noise] * 1000)
         sensor.process.send_signal(signal.SIGCONT)
         sensor.wait_for("health", condition="packet-loss", subject="span")
+    network.client.send(call_from(LAPTOP))
     result = sensor.stop()
     assert len(result.of_type("health")) == 1
     [span] = result.coverage["inputs"]
-    assert span["records"] + span["dropped"] == 2 * (len(call_from(LAPTOP)) + 1000)
+    assert span["records"] + span["dropped"] == 2000 + len(call_from(LAPTOP))
     assert "packet-loss" in result.session()["blind_spots"]
 
 
