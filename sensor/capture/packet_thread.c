@@ -8,7 +8,7 @@
 #include "parsers/base/memory.h"
 #include "sensor/base/clock.h"
 
-enum { BATCH = 2048, IDLE_WAIT_MS = 40, TYPICAL_OBSERVATION_SIZE = 384 };
+enum { BATCH = 2048, IDLE_WAIT_MS = 40, TYPICAL_OBSERVATION_SIZE = 384, LARGEST_STAGED = 2048 };
 
 /* An empty ring holds no packet older than this. */
 #define RING_DELAY ((2 * RING_BLOCK_WAIT_MS + 10) * MILLISECOND)
@@ -51,9 +51,26 @@ void packet_thread_wake(struct packet_thread *thread) {
     eventfd_write(thread->wake, 1);
 }
 
+static void empty_stage(struct packet_thread *thread) {
+    struct stage *stage = &thread->stage;
+    flows_add(thread->flows, stage->packets, stage->count);
+    stage->count = stage->size = 0;
+}
+
 static void handle(void *context, const struct packet *packet) {
     struct packet_thread *thread = context;
-    flows_add(thread->flows, packet, 1);
+    struct stage *stage = &thread->stage;
+    bool too_large = packet->captured > LARGEST_STAGED;
+    if (too_large || stage->count == STAGE_PACKETS || packet->captured > STAGE_BYTES - stage->size)
+        empty_stage(thread);
+    if (too_large) {
+        flows_add(thread->flows, packet, 1);
+        return;
+    }
+    struct packet *copy = &stage->packets[stage->count++];
+    *copy = *packet;
+    copy->data = memcpy(stage->bytes + stage->size, packet->data, packet->captured);
+    stage->size += packet->captured;
 }
 
 static void route(void *context, const struct packet *packet) {
@@ -75,6 +92,7 @@ static void route(void *context, const struct packet *packet) {
 
 void packet_thread_read_inbox(struct packet_thread *thread) {
     packet_inbox_read(&thread->inbox, handle, thread);
+    empty_stage(thread);
 }
 
 void packet_thread_finish(struct packet_thread *thread, observe_fn *observe, void *context) {

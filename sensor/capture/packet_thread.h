@@ -2,7 +2,15 @@
 #pragma once
 #include "sensor/capture/queues.h"
 
-enum { MAX_INTERFACES = 32 };
+enum { MAX_INTERFACES = 32, STAGE_PACKETS = 32, STAGE_BYTES = 32 << 10 };
+
+/* Copies of the last few packets. libpcap lends a packet only until the next, while the flow table
+ * is much faster with a batch, whose entries it can fetch from memory together. */
+struct stage {
+    struct packet packets[STAGE_PACKETS];
+    size_t count, size;
+    uint8_t bytes[STAGE_BYTES];
+};
 
 struct packet_thread {
     /* Fixed before it starts. */
@@ -26,6 +34,7 @@ struct packet_thread {
 
     /* Its own. */
     struct packet heads[MAX_INTERFACES]; /* each ring's next packet, when merging several */
+    struct stage stage;
     nanos latest;
     observe_fn *observe_directly; /* once it has ended, in place of the queue */
     void *context;
