@@ -134,7 +134,7 @@ static void announce_succession(struct publisher *publisher, struct ledger_entry
     if (next->elsewhere || !text_equal(record_text(record, "agent"), session->root.agent))
         return;
     json_t *inherited = ledger_state(ledger_get(&publisher->ledger, session->id));
-    if (!json_object_get(inherited, "sent"))
+    if (!json_object_get(inherited, "sent") && !json_object_get(inherited, "corrections"))
         json_object_set(inherited, "sent", json_object_get(state, "sent"));
 }
 
@@ -152,13 +152,13 @@ static enum store_status retire(struct publisher *publisher, struct ledger_entry
         return status;
     announce_succession(publisher, entry, &next);
     supersede(publisher, entry, next.session ? next.session->id : NULL);
-    partition_remove(publisher->partition, entry->note->id);
+    ledger_supersede(publisher->partition, publisher->occasion, entry);
     return STORE_OK;
 }
 
 enum store_status publish_vanished(struct publisher *publisher) {
     TABLE_EACH(struct ledger_entry, entry, &publisher->ledger.entries) {
-        if (entry->current || !entry->note || ledger_is_sealed(entry))
+        if (entry->current || !entry->note || ledger_has_flag(entry, FACT_SEALED | FACT_SUPERSEDED))
             continue;
         enum store_status status = retire(publisher, entry);
         if (status != STORE_OK)

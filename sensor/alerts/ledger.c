@@ -42,12 +42,23 @@ static void put_note(struct partition *partition, const struct occasion *occasio
     partition_put(partition, partition->change.partition, &note, TIME_NEVER, false);
 }
 
-void ledger_write(struct partition *partition, const struct occasion *occasion,
-                  struct ledger_entry *entry, uint64_t digest) {
+static const char *dump_state(const struct occasion *occasion, struct ledger_entry *entry) {
     buffer_truncate(occasion->scratch, 0);
     record_dump(ledger_state(entry), occasion->scratch);
+    return occasion->scratch->data;
+}
+
+void ledger_write(struct partition *partition, const struct occasion *occasion,
+                  struct ledger_entry *entry, uint64_t digest) {
     put_note(partition, occasion, entry->id,
-             (struct fact){.what = occasion->scratch->data, .digest = digest});
+             (struct fact){.what = dump_state(occasion, entry), .digest = digest});
+}
+
+void ledger_supersede(struct partition *partition, const struct occasion *occasion,
+                      struct ledger_entry *entry) {
+    json_object_del(ledger_state(entry), "sent");
+    put_note(partition, occasion, entry->id,
+             (struct fact){.flags = FACT_SUPERSEDED, .what = dump_state(occasion, entry)});
 }
 
 void ledger_seal(struct partition *partition, const struct occasion *occasion,
@@ -80,6 +91,9 @@ static const struct session *session_with(const struct host_model *host, const s
         const struct session *session = host->sessions[i];
         for (size_t j = 0; session->reported && j < session->mark_count; j++)
             if (session->marks[j].clue == clue)
+                return session;
+        for (size_t j = 0; session->reported && j < session->support_count; j++)
+            if (session->supports[j] == clue)
                 return session;
     }
     return NULL;

@@ -26,8 +26,12 @@ void ledger_write(struct partition *partition, const struct occasion *occasion,
 void ledger_seal(struct partition *partition, const struct occasion *occasion,
                  const struct ledger_entry *entry);
 
-static inline bool ledger_is_sealed(const struct ledger_entry *entry) {
-    return entry->note && (entry->note->flags & FACT_SEALED);
+/* Keeps what was sent, in case the session comes back. */
+void ledger_supersede(struct partition *partition, const struct occasion *occasion,
+                      struct ledger_entry *entry);
+
+static inline bool ledger_has_flag(const struct ledger_entry *entry, uint32_t flags) {
+    return entry->note && (entry->note->flags & flags);
 }
 
 json_t *anchors_of(const struct session *session);

@@ -122,7 +122,7 @@ static enum store_status publish_session(struct publisher *publisher, const stru
                                          struct session *session) {
     const struct occasion *occasion = publisher->occasion;
     struct ledger_entry *entry = ledger_get(&publisher->ledger, session->id);
-    if (ledger_is_sealed(entry)) {
+    if (ledger_has_flag(entry, FACT_SEALED)) {
         session->sealed = true;
         return STORE_OK;
     }
@@ -158,13 +158,15 @@ static void publish_inventory(struct publisher *publisher, const struct host_mod
     ledger_write(publisher->partition, occasion, entry, digest);
 }
 
-static void expire_notes(const struct publisher *publisher) {
+static void expire_notes(struct publisher *publisher) {
     const struct occasion *occasion = publisher->occasion;
     struct partition *partition = publisher->partition;
     for (size_t i = 0; i < partition->count; i++) {
         const struct fact *fact = &partition->facts[i];
         bool tombstone = fact->kind == FACT_SENT && (fact->flags & FACT_SEALED);
-        if (!tombstone && fact->kind != FACT_VOID)
+        bool superseded = fact->kind == FACT_SENT && (fact->flags & FACT_SUPERSEDED) && fact->object &&
+                          !ledger_get(&publisher->ledger, fact->object)->current;
+        if (!tombstone && !superseded && fact->kind != FACT_VOID)
             continue;
         nanos end = fact->received + (tombstone && occasion->live ? lookback_of(occasion) : 0);
         if (end < occasion->horizon)

@@ -145,10 +145,11 @@ static void weigh_context(const struct compaction *compaction) {
     struct host_model *host = compaction->host;
     nanos earliest = occasion->horizon,
           stale = occasion->live ? occasion->now - lookback_of(occasion) : 0;
-    for (size_t i = 0; i < host->session_count; i++)
-        if (!host->sessions[i]->sealed)
-            earliest = MIN(earliest, host->sessions[i]->start);
-    earliest = MAX(earliest, occasion->horizon - 2 * lookback_of(occasion));
+    for (size_t i = 0; i < host->session_count; i++) {
+        const struct session *session = host->sessions[i];
+        if (!session->sealed)
+            earliest = MIN(earliest, MAX(session->start, session->last - lookback_of(occasion)));
+    }
     for (size_t i = 0; i < host->clue_count; i++) {
         struct clue *clue = &host->clues[i];
         const struct fact *fact = clue->fact;

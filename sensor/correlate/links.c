@@ -3,7 +3,6 @@
 #include "sensor/base/table.h"
 #include "sensor/correlate/model.h"
 
-#define LOOKUP_WAIT MINUTE
 /* Without the client's port, only nearness in time tells one connection from another. */
 #define PORTLESS_SLACK (5 * SECOND)
 /* How long the wire may take to name a connection that a socket record has shown. */

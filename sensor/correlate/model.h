@@ -139,5 +139,6 @@ static inline nanos clue_last(const struct clue *clue) {
     return MAX(clue->moment, MAX(clue->fact->until, clue->fact->folded.last));
 }
 
+#define LOOKUP_WAIT MINUTE /* for the connection that follows it */
 /* A context fact stands for its whole period, and a daily report is enough to show a live feed. */
 #define COVERAGE_REACH (DAY + COVERAGE_PERIOD)

@@ -13,7 +13,6 @@
 enum { TRACKER_SHARE = 10, TRAFFIC_SHARE = 8, QUEUE_SHARE = 32 };
 /* A live advance does this much and returns, so that a backlog cannot starve the packet queues. */
 enum { PARTITIONS_PER_BATCH = 256, LIVE_BATCHES = 4, MAX_ROUNDS = 4, MAX_CONFLICTS = 1000 };
-#define ALL_DUE (TIME_NEVER - 1)
 
 struct engine {
     struct engine_setup setup;
@@ -150,6 +149,11 @@ static struct occasion occasion_of(struct engine *engine, bool last) {
                              .scratch = &engine->scratch};
 }
 
+/* A hunt ends with a look at every host. A live run looks only at those that wait for a fact. */
+static nanos last_look(const struct engine *engine) {
+    return engine->setup.live ? engine->queue.now + LOOKUP_WAIT : TIME_NEVER - 1;
+}
+
 static enum store_status settle_host(struct engine *engine, struct partition *partition,
                                      const struct occasion *occasion) {
     struct host_models hosts = model_build(partition, occasion);
@@ -180,10 +184,8 @@ static enum store_status settle_partition(struct engine *engine, const char *nam
         partition_release(&partition);
         return status;
     }
-    if (last && !occasion.live)
-        partition.change.next_due = TIME_NEVER;
-    else if (last) /* or the wait for owners would bring it back at once */
-        partition.change.next_due = MAX(partition.change.next_due, occasion.now + 2 * SECOND);
+    if (last)
+        partition.change.next_due = MAX(partition.change.next_due, last_look(engine) + 1);
     status = partition_commit(engine->setup.store, &partition);
     if (engine->setup.settled)
         engine->setup.settled(engine->setup.context);
@@ -257,9 +259,7 @@ static enum store_status advance(struct engine *engine, nanos now, bool last) {
     if (approvals)
         engine_set_approvals(engine, approvals);
     status = status ?: exchange_facts(engine);
-    /* A hunt ends with a last look at every host. Live, other processes go on. */
-    nanos until = !last ? now : engine->setup.live ? now + SECOND : ALL_DUE;
-    status = status ?: settle_due(engine, HOST_PARTITION, until, last);
+    status = status ?: settle_due(engine, HOST_PARTITION, last ? last_look(engine) : now, last);
     if (status == STORE_OK) { /* during an outage, the other side may still ask for these */
         traffic_expire(engine->traffic, now);
         tracker_expire(engine->tracker, now);

@@ -56,6 +56,7 @@ enum fact_flag {
     FACT_ENCRYPTED_DNS = 1 << 23,
     FACT_SEALED = 1 << 24,  /* the session is final, and its facts have left */
     FACT_ON_FILE = 1 << 25, /* the action's `object` is a path */
+    FACT_SUPERSEDED = 1 << 26, /* the session is gone, unless a later fact brings it back */
 };
 
 enum coverage {

@@ -105,6 +105,14 @@ static void say_agent(struct tracker *tracker, struct process *process, struct l
     host_note_agent(tracker, process->item.source->host);
 }
 
+/* It may have been taken for a session of its own, and this shows which one it joined. */
+static void say_nested_agent(struct tracker *tracker, struct process *process,
+                             const struct lineage *lineage) {
+    struct fact fact = speech_fact(tracker, &process->item, FACT_AGENT, process, lineage);
+    fact.flags |= FACT_STILL_RUNNING;
+    speech_say(tracker, &process->item, &fact, FOR_PARTITION);
+}
+
 /* For the process that holds a root's id: its exit, or the start of the next with that id. */
 static struct citation end_of(const struct tracker *tracker, const struct process *process,
                               const struct lineage *lineage) {
@@ -133,6 +141,8 @@ void process_report(struct tracker *tracker, struct process *process) {
         return;
     if (heads_an_agent(process, &lineage))
         say_agent(tracker, process, lineage);
+    else if (process->match.agent && !process->restored && lineage_is_agent(&acting))
+        say_nested_agent(tracker, process, &acting);
     if (!process->restored && (lineage_known(&acting) || unparented))
         say_findings(tracker, process, &acting);
     if (end.time) {

@@ -197,6 +197,8 @@ static bool merge_texts(struct tracker *tracker, struct process *process,
         }
     if (!changed)
         return false;
+    if (given->command_line && is->command_line == given->command_line)
+        is->unquoted = given->unquoted;
     size_t size = 0;
     for (size_t i = 0; i < COUNT(ours); i++)
         size += *ours[i] ? strlen(*ours[i]) + 1 : 0;
@@ -233,11 +235,11 @@ static bool merge_citation(struct process *process, const struct mention *mentio
     return true;
 }
 
-static bool merge_start(struct process *process, const struct mention *mention, bool trusted) {
+static bool merge_start(struct process *process, const struct mention *mention) {
     nanos start = mention->is.start, since = process->since;
     if (process->restored) /* its facts name it by the start that it has */
         return false;
-    if (start && (!process->is.start || trusted))
+    if (start && (!process->is.start || start < process->is.start))
         process->since = process->is.start = start;
     else if (!process->is.start)
         process->since = MIN(process->since, mention->cited.time);
@@ -273,7 +275,8 @@ static struct process *record_mention(struct tracker *tracker, const struct ment
     if (process) {
         changed = merge_citation(process, mention);
         trusted = changed && mention->sighting == SEEN_STARTING;
-        if (merge_start(process, mention, trusted) || trusted) {
+        if (merge_start(process, mention) || trusted) {
+            changed = true;
             unindex_process(tracker, process);
             index_process(tracker, process);
         }

@@ -110,3 +110,35 @@ def check_contract(result: Result, folder: Path) -> None:
         check_evidence(record)
     check_alerts(result)
     check_citations(result, folder)
+
+
+# What may not depend on when a record arrives.
+SETTLED = """session group start last_seen end state host host_id user agent providers stage verdict
+    route signals counts blind_spots assets bytes_out revision""".split()
+
+
+def check_live_run(live: Result, hunted: Result) -> None:
+    """The same sessions in the end, and alerts that were either right or corrected."""
+    def settled(sessions: list[Json]) -> list[Json]:
+        return sorted(({key: session[key] for key in SETTLED} for session in sessions
+                       if session["state"] != "superseded"), key=lambda s: s["session"])
+
+    ours, theirs = settled(live.sessions), settled(hunted.sessions)
+    outlines = [[(s["host"], s["agent"], s["signals"]) for s in side] for side in (ours, theirs)]
+    assert len(ours) == len(theirs), f"live and hunted: {outlines}"
+    for one, other in zip(ours, theirs):
+        differences = {key: (one[key], other[key]) for key in SETTLED if one[key] != other[key]}
+        assert not differences, f"live and hunted: {differences}"
+    ids = [record["id"] for record in live.records]
+    assert len(set(ids)) == len(ids), "a record was sent twice"
+    heard = {record["session"]: record for record in live.records if record["type"] != "session"}
+    successors = {record["superseded_by"] for record in live.of_type("correction")}
+    for session in live.sessions:
+        last = heard.pop(session["session"], None)
+        if session["state"] == "superseded":
+            assert last and last["type"] == "correction" and last["stage"] is None
+        elif last and session["verdict"] != "benign":
+            assert last["stage"] == session["stage"], (last, session)
+        elif not last:
+            assert not session["revision"] or session["session"] in successors, session
+    assert not heard, "an alert's session cannot be looked up"

@@ -5,13 +5,14 @@
     assert story.hunt().session()["stage"] == "active"
 """
 import json
+import os
 import random
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from support.capture import Capture, Connection
-from support.contract import check_contract
+from support.contract import check_contract, check_live_run
 from support.feed import Feed, Host, Process
 from support.program import Argument, Json, Program, Result
 
@@ -124,6 +125,9 @@ class Story:
         paths = self.write()
         result = self.json(*arguments, "--threads", 1, *paths, status=status)
         check_contract(result, self.folder)
+        if not arguments and "lookback_days" not in self.config:
+            for seed in range(int(os.environ.get("AGENTTAP_SEEDS", 2))):
+                check_live_run(self.watch(seed, max_delay=[600, 5, 3000][seed % 3]), result)
         if self.program.sanitized:  # starts slowly, and test_determinism.py covers it
             return result
         again = self.json(*arguments, "--threads", 3, *reversed(paths), status=status,
@@ -133,6 +137,11 @@ class Story:
         assert essence(disordered) == essence(result), "shuffled and repeated lines matter"
         self.write()
         return result
+
+    def watch(self, seed: int, max_delay: int = 600) -> Result:
+        """Plays the story to two live engines that share a store, with feed records late and twice."""
+        simulator = Program(self.program.path.parent / "tests/simulate_watch")
+        return simulator.run("agenttap.yaml", seed, max_delay, *self.write(), cwd=self.folder)
 
     def signals(self, **fields: Any) -> set[str]:
         """Hunts, and gives the signals of the one session that has these values."""

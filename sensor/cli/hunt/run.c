@@ -43,7 +43,7 @@ static void clock_note(struct hunt *hunt, struct input_clock *clock, nanos time)
         clock->witnesses = 0;
     clock->leap = clock->witnesses++ ? MIN(clock->leap, time) : time;
     if (clock->witnesses >= WITNESSES_OF_A_LEAP)
-        clock->latest = clock->leap;
+        clock->latest = time <= clock->leap + DAY ? time : clock->leap;
 }
 
 static void tick(struct hunt *hunt, struct input_clock *clock, nanos time) {

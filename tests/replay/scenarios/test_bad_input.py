@@ -28,7 +28,7 @@ def error_of(result, source):
 
 @pytest.mark.parametrize("content", [
     b"", b"\n\n", b"Dear team,\nthe captures are attached.\n", b"\x89PNG\r\n\x1a\n" + bytes(200),
-    b'{"name": "shop"}\n', b"\xd4\xc3\xb2\xa1\x02\0", gzip.compress(b""), b"\x1f\x8b\x08garbage",
+    b'{"name": "shop"}\n', b"\xd4\xc3\xb2\xa1\x02\0", gzip.compress(b"", mtime=0), b"\x1f\x8b\x08garbage",
     b"[" * 100_000], ids=lambda content: ascii(content[:8]))
 def test_an_unusable_file_is_named_and_the_rest_is_hunted(story, content):
     (story.folder / "odd.bin").write_bytes(content)

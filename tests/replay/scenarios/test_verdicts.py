@@ -125,7 +125,7 @@ def test_an_approved_session_alerts_when_it_turns_to_another_provider(story):
 def test_an_approval_is_judged_at_the_time_of_the_event(story, last_call, alerts):
     story.approve(agent="claude-code", expires="2026-10-05")
     story.call(last_call, story.active_agent(at=MIDNIGHT - HOUR))
-    story.host(at=3 * DAY)
+    story.agent("vim", at=3 * DAY, on=story.host(at=3 * DAY - 60))
     result = story.hunt()
     assert alerted(result) == alerts
     assert result.session()["verdict"] == ("suspicious" if alerts else "benign")
