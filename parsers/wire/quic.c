@@ -69,7 +69,7 @@ void quic_reader_free(struct quic_reader *reader) {
 }
 
 /* RFC 9000 section 16. */
-static uint64_t take_varint(struct cursor *from) {
+static inline uint64_t take_varint(struct cursor *from) {
     uint32_t first = cursor_uint(from, 1);
     uint64_t value = first & 0x3f;
     for (unsigned more = (1U << (first >> 6)) - 1; more; more--)
@@ -111,12 +111,25 @@ static bool take_long_packet(struct cursor *datagram, struct long_packet *out) {
     return !datagram->overrun && out->id.left <= QUIC_ID_LONGEST;
 }
 
+/* Most of an Initial is padding. */
+static void skip_padding(struct cursor *frames) {
+    static const uint8_t zeros[32];
+    const uint8_t *at = frames->at;
+    size_t size = 0, left = frames->left;
+    while (left - size >= sizeof zeros && memcmp(at + size, zeros, sizeof zeros) == 0)
+        size += sizeof zeros;
+    while (left - size >= 8 && memcmp(at + size, zeros, 8) == 0)
+        size += 8;
+    while (size < left && at[size] == 0)
+        size++;
+    cursor_take(frames, size);
+}
+
 /* Passes over a frame that says nothing of the hello. False if no Initial may hold it. */
 static bool skip_frame(uint64_t type, struct cursor *frames) {
     switch (type) {
     case FRAME_PADDING:
-        while (frames->left >= 8 && memcmp(frames->at, "\0\0\0\0\0\0\0", 8) == 0)
-            cursor_take(frames, 8);
+        skip_padding(frames);
         return true;
     case FRAME_PING:
         return true;

@@ -134,6 +134,7 @@ void meter_start(struct flows *flows, struct flow *flow) {
         return;
     }
     flow->extra->meter = (struct turn_meter){0};
+    flow->extra->meter_due = NEVER_DUE;
     flow->flags |= FLOW_METERED;
     flows->meters++;
 }
@@ -145,23 +146,37 @@ static void report_turn(struct flows *flows, struct flow *flow, const struct tur
     flows->observe(flows->context, &observation);
 }
 
-void meter_expire(struct flows *flows, struct flow *flow, nanos now) {
-    struct turn turn;
+/* The deadline mostly moves later, which the timer finds out when it runs. */
+static void meter_wake(struct flows *flows, struct flow *flow) {
     nanos deadline = turn_meter_deadline(&flow->extra->meter);
-    if (deadline > now && deadline <= TIME_MAX)
-        flow_table_wake(&flows->table, flow, (uint32_t)(MAX(deadline, flows->clock) / SECOND) + 1);
-    else if (deadline <= now && turn_meter_flush(&flow->extra->meter, &turn))
+    if (deadline > TIME_MAX)
+        return;
+    uint32_t due = (uint32_t)(MAX(deadline, flows->clock) / SECOND) + 1;
+    if (due < flow->extra->meter_due) {
+        flow->extra->meter_due = due;
+        flow_table_wake(&flows->table, flow, due);
+    }
+}
+
+static void end_silent_turn(struct flows *flows, struct flow *flow, nanos now) {
+    struct turn turn;
+    struct turn_meter *meter = &flow->extra->meter;
+    if (turn_meter_deadline(meter) <= now && turn_meter_flush(meter, &turn))
         report_turn(flows, flow, &turn);
+}
+
+void meter_visit(struct flows *flows, struct flow *flow) {
+    end_silent_turn(flows, flow, flows->clock);
+    flow->extra->meter_due = NEVER_DUE;
+    meter_wake(flows, flow);
 }
 
 void meter_add(struct flows *flows, struct flow *flow, enum side side, uint32_t bytes, nanos time) {
     struct turn turn;
-    struct turn_meter *meter = &flow->extra->meter;
-    if (turn_meter_deadline(meter) <= time)
-        meter_expire(flows, flow, time);
-    if (turn_meter_add(meter, flow->protocol, side == CLIENT, bytes, time, &turn))
+    end_silent_turn(flows, flow, time);
+    if (turn_meter_add(&flow->extra->meter, flow->protocol, side == CLIENT, bytes, time, &turn))
         report_turn(flows, flow, &turn);
-    meter_expire(flows, flow, time);
+    meter_wake(flows, flow);
 }
 
 void meter_stop(struct flows *flows, struct flow *flow) {

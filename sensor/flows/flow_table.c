@@ -83,6 +83,10 @@ struct flow *flow_table_add(struct flow_table *table, uint32_t hash) {
     put_slot(table->slots, table->mask, (struct flow_slot){hash, place});
     table->count++;
     table->flows[place - 1] = (struct flow){0};
+    /* The next new flow goes to one of these. The array has a place to spare. */
+    struct flow *next = &table->flows[table->free_place ? table->free_place - 1 : table->used];
+    __builtin_prefetch(next);
+    __builtin_prefetch(next->bytes);
     return &table->flows[place - 1];
 }
 

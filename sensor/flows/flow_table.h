@@ -2,6 +2,7 @@
 #pragma once
 #include "parsers/packet/packet.h"
 #include "sensor/flows/flow.h"
+#include "sensor/flows/keyed.h"
 
 #define NEVER_DUE UINT32_MAX
 
@@ -34,27 +35,34 @@ void flow_table_wake(struct flow_table *table, const struct flow *flow, uint32_t
 void flow_table_visit_due(struct flow_table *table, uint32_t second,
                           void (*visit)(void *context, struct flow *flow), void *context);
 
-static inline bool flow_sends(const struct flow *flow, enum side side,
-                              const struct segment *segment) {
-    return flow->ports[side] == segment->source_port &&
-           flow->ports[!side] == segment->destination_port &&
-           memcmp(&flow->ips[side], &segment->source, sizeof(struct ip)) == 0 &&
-           memcmp(&flow->ips[!side], &segment->destination, sizeof(struct ip)) == 0;
+static inline uint64_t address_difference(const struct ip *a, const struct ip *b) {
+    return (load64(a->bytes) ^ load64(b->bytes)) | (load64(a->bytes + 8) ^ load64(b->bytes + 8));
 }
 
+/* Without a branch, since the direction of a packet cannot be predicted. */
+static inline bool flow_has(const struct flow *flow, const struct segment *segment,
+                            enum side *sender) {
+    enum side side = *sender = (address_difference(&flow->ips[CLIENT], &segment->source) |
+                                (flow->ports[CLIENT] ^ segment->source_port)) != 0;
+    return (address_difference(&flow->ips[side], &segment->source) |
+            address_difference(&flow->ips[!side], &segment->destination) |
+            (unsigned)((flow->ports[side] ^ segment->source_port) |
+                       (flow->ports[!side] ^ segment->destination_port) |
+                       (flow->transport ^ segment->transport))) == 0;
+}
+
+/* `guess` is NULL or from flow_table_guess(), however long ago. */
 static inline struct flow *flow_table_find(const struct flow_table *table, uint32_t hash,
-                                           const struct segment *segment, enum side *sender) {
+                                           struct flow *guess, const struct segment *segment,
+                                           enum side *sender) {
+    if (guess && flow_has(guess, segment, sender))
+        return guess;
     for (uint32_t at = hash;; at++) {
         struct flow_slot slot = table->slots[at & table->mask];
         if (!slot.place)
             return NULL;
-        if (slot.hash != hash)
-            continue;
-        struct flow *flow = &table->flows[slot.place - 1];
-        *sender = flow->ports[CLIENT] != segment->source_port ||
-                  memcmp(&flow->ips[CLIENT], &segment->source, sizeof(struct ip)) != 0;
-        if (flow->transport == segment->transport && flow_sends(flow, *sender, segment))
-            return flow;
+        if (slot.hash == hash && flow_has(&table->flows[slot.place - 1], segment, sender))
+            return &table->flows[slot.place - 1];
     }
 }
 
@@ -63,13 +71,10 @@ static inline void flow_table_prefetch_slot(const struct flow_table *table, uint
     __builtin_prefetch(&table->slots[hash & table->mask]);
 }
 
-/* False if the flow looks new. */
-static inline bool flow_table_prefetch_flow(const struct flow_table *table, uint32_t hash) {
+/* The flow with that hash, without touching it. NULL if there is none. */
+static inline struct flow *flow_table_guess(const struct flow_table *table, uint32_t hash) {
     struct flow_slot slot = table->slots[hash & table->mask];
     for (uint32_t at = hash + 1; slot.place && slot.hash != hash; at++)
         slot = table->slots[at & table->mask];
-    const struct flow *flow = &table->flows[slot.place ? slot.place - 1 : table->used];
-    __builtin_prefetch(flow);
-    __builtin_prefetch(flow->bytes);
-    return slot.place;
+    return slot.place ? &table->flows[slot.place - 1] : NULL;
 }

@@ -1,9 +1,8 @@
 #include <stdlib.h>
 
-#include "sensor/flows/region.h"
 #include "sensor/flows/state.h"
 
-enum { BATCH = 64, SLOT_LEAD = 16, FLOW_LEAD = 8 };
+enum { BATCH = 64, RUN = 16 };
 
 struct flows *flows_new(const struct interest *interest, size_t memory, observe_fn *observe,
                         void *context) {
@@ -18,11 +17,10 @@ struct flows *flows_new(const struct interest *interest, size_t memory, observe_
     flows->key = flows->intake.key;
     flows->buffer_cap = 8 * share;
     flows->meter_cap = 2 * share / sizeof(struct extra);
-    flows->client_bits = region_new(CLIENT_BITS / 8);
     flows->quic = quic_reader_new();
     flows->dhcp = dhcp_reader_new();
-    if (flows->client_bits && flows->quic && flows->dhcp &&
-        flow_table_init(&flows->table, 14 * share) && hash_set_init(&flows->present, 4 * share) &&
+    if (flows->quic && flows->dhcp && flow_table_init(&flows->table, 14 * share) &&
+        hash_set_init(&flows->present, 4 * share) &&
         hash_set_init(&flows->followed[0], share / 2) &&
         hash_set_init(&flows->followed[1], share / 2))
         return flows;
@@ -44,7 +42,6 @@ void flows_free(struct flows *flows) {
     hash_set_free(&flows->present);
     hash_set_free(&flows->followed[0]);
     hash_set_free(&flows->followed[1]);
-    region_free(flows->client_bits, CLIENT_BITS / 8);
     quic_reader_free(flows->quic);
     dhcp_reader_free(flows->dhcp);
     intake_free(&flows->intake);
@@ -62,52 +59,54 @@ static inline bool is_lookup(const struct segment *segment) {
            (segment->source_port == DNS_PORT || segment->destination_port == DNS_PORT);
 }
 
-/* Inlined by force, since a compiler drops calls to a function that only prefetches. */
-static inline __attribute__((always_inline)) void prefetch_place(const struct flows *flows,
-                                                                 const struct arrival *arrival) {
+static struct flow *guess_flow(const struct flows *flows, const struct arrival *arrival) {
     const struct segment *segment = &arrival->segment;
-    if (is_lookup(segment) || flow_table_prefetch_flow(&flows->table, arrival->hash))
-        return;
-    const struct ip *client =
-        segment->source_port > segment->destination_port ? &segment->source : &segment->destination;
-    __builtin_prefetch(hash_set_home(&flows->present, keyed_address(&flows->key, client)));
+    struct flow *guess = is_lookup(segment) ? NULL : flow_table_guess(&flows->table, arrival->hash);
+    if (flows->interest.presence && !guess) {
+        bool from_client = segment->source_port > segment->destination_port;
+        const struct ip *client = from_client ? &segment->source : &segment->destination;
+        __builtin_prefetch(hash_set_home(&flows->present, keyed_address(&flows->key, client)));
+    }
+    return guess;
 }
 
-static inline __attribute__((always_inline)) void prefetch_first(const struct flows *flows,
-                                                                 const struct arrival *arrival) {
-    const struct segment *segment = &arrival->segment;
-    if (is_lookup(segment))
-        __builtin_prefetch(
-            hash_set_home(&flows->present, keyed_address(&flows->key, &segment->source)));
-    else
-        flow_table_prefetch_slot(&flows->table, arrival->hash);
-    __builtin_prefetch(segment->payload);
-}
-
-static void take(struct flows *flows, const struct arrival *arrival) {
+static inline void take(struct flows *flows, const struct arrival *arrival, struct flow *guess) {
     if (arrival->clock >= flows->next_second)
         flows_run_timers(flows, arrival->clock);
     flows->clock = MAX(flows->clock, arrival->clock);
     flows->order = arrival->order;
     if (arrival->segment.transport == TRANSPORT_TCP)
-        tcp_take(flows, arrival);
+        tcp_take(flows, arrival, guess);
     else
-        udp_take(flows, arrival);
+        udp_take(flows, arrival, guess);
     if (flows->buffer_memory > flows->buffer_cap)
         extras_evict(flows);
 }
 
+/* A packet would wait for memory three times: for its slot, its flow, and that flow's extra. Each
+ * is asked for a run earlier than the next. In tight loops, their TLB misses overlap too. */
 void flows_take(struct flows *flows, const struct arrival *const *arrivals, size_t count) {
-    for (size_t i = 0; i < MIN(count, SLOT_LEAD); i++)
-        prefetch_first(flows, arrivals[i]);
-    for (size_t i = 0; i < MIN(count, FLOW_LEAD); i++)
-        prefetch_place(flows, arrivals[i]);
-    for (size_t i = 0; i < count; i++) {
-        if (i + SLOT_LEAD < count)
-            prefetch_first(flows, arrivals[i + SLOT_LEAD]);
-        if (i + FLOW_LEAD < count)
-            prefetch_place(flows, arrivals[i + FLOW_LEAD]);
-        take(flows, arrivals[i]);
+    struct flow *guesses[2 * RUN];
+    for (size_t done = 0, guessed = 0, asked = 0; done < count;) {
+        for (; asked < MIN(count, done + 3 * RUN); asked++)
+            flow_table_prefetch_slot(&flows->table, arrivals[asked]->hash);
+        size_t first = guessed, end = MIN(count, done + RUN);
+        for (; guessed < MIN(count, done + 2 * RUN); guessed++)
+            guesses[guessed % COUNT(guesses)] = guess_flow(flows, arrivals[guessed]);
+        for (size_t i = first; i < guessed; i++) {
+            const struct flow *flow = guesses[i % COUNT(guesses)] ?: flows->table.flows;
+            __builtin_prefetch(flow);
+            __builtin_prefetch(flow->bytes);
+        }
+        for (size_t i = done; i < end; i++) {
+            const struct flow *flow = guesses[i % COUNT(guesses)] ?: flows->table.flows;
+            const char *extra = flow->extra ? (const char *)flow->extra : (const char *)flow;
+            __builtin_prefetch(extra);
+            __builtin_prefetch(extra + 64);
+            __builtin_prefetch(arrivals[i]->segment.payload);
+        }
+        for (; done < end; done++)
+            take(flows, arrivals[done], guesses[done % COUNT(guesses)]);
     }
 }
 

@@ -126,7 +126,7 @@ static void visit(void *context, struct flow *flow) {
     if (flow->extra)
         extra_read_overdue(flows, flow);
     if (flow->flags & FLOW_METERED)
-        meter_expire(flows, flow, flows->clock);
+        meter_visit(flows, flow);
     if (flow->flags & FLOW_CHANGED)
         report_progress(flows, flow);
     else if (flow->flags & (FLOW_NAMED | FLOW_REPORTED))

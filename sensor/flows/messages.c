@@ -222,7 +222,7 @@ static enum parse_status read_message(struct pass *pass) {
 static void note_other_bytes(struct flows *flows, struct flow *flow, struct cursor bytes) {
     flow->stage = STAGE_SEARCH;
     flow->probes = (uint8_t)MIN(flow->probes + 1, UINT8_MAX);
-    if (!tls_is_record(bytes) || flow->protocol != PROTOCOL_NONE)
+    if (flow->protocol != PROTOCOL_NONE || !tls_is_record(bytes))
         return;
     flow->protocol = PROTOCOL_TLS;
     flow->flags |= FLOW_NO_DATABASE;
@@ -315,6 +315,9 @@ static void take_segment(struct reading *reading, struct stream *stream,
 }
 
 void messages_take(struct flows *flows, struct flow *flow, const struct chunk *chunk) {
+    if (flow->protocol == PROTOCOL_TLS && flow->stage == STAGE_SEARCH &&
+        flow->probes >= EARLY_SEGMENTS && chunk->bytes.left && chunk->bytes.at[0] != TLS_HANDSHAKE)
+        return; /* encrypted, and joined late */
     struct reading reading = {flows, flow, CLIENT};
     struct stream unbuffered = {.at = flow->read_at};
     struct stream *stream = flow->extra ? &flow->extra->names : &unbuffered;

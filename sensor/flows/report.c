@@ -101,10 +101,6 @@ void report_progress(struct flows *flows, struct flow *flow) {
 void report_presence(struct flows *flows, const struct ip *client, const struct mark *mark) {
     if (!ip_is_known(*client) || ip_is_multicast(*client))
         return;
-    uint64_t bit = keyed_address(&public_hash_key, client) % CLIENT_BITS;
-    flows->client_bits[bit / 64] |= (uint64_t)1 << bit % 64;
-    if (!flows->interest.presence)
-        return;
     struct observation observation = observation_at(flows, OBSERVED_PRESENCE, mark);
     observation.client.ip = *client;
     flows->observe(flows->context, &observation);

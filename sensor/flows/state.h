@@ -10,7 +10,7 @@
 #include "sensor/flows/intake.h"
 #include "sensor/loop/turns.h"
 
-enum { DNS_PORT = 53, VERDICTS_KEPT = 4096, CLIENT_BITS = 1 << 21 };
+enum { DNS_PORT = 53, VERDICTS_KEPT = 2048, CLIENT_BITS = 1 << 19 };
 
 /* In seconds. */
 enum {
@@ -30,6 +30,8 @@ struct dialogue {
 
 /* What few flows need. All but the meter may be evicted. */
 struct extra {
+    struct turn_meter meter;
+    uint32_t meter_due; /* the second that its timer is set for */
     struct flow *flow;
     struct extra *older, *newer; /* among those with buffers */
     size_t memory;               /* of the buffers, as last counted */
@@ -38,7 +40,6 @@ struct extra {
     struct http_body body;
     struct http2_reader *http2;
     struct dialogue *dialogue;
-    struct turn_meter meter;
 };
 
 struct flows {
@@ -58,7 +59,7 @@ struct flows {
 
     struct hash_set present;     /* clients in this hour */
     struct hash_set followed[2]; /* client and resolver, in this hour and the one before */
-    uint64_t *client_bits;
+    uint64_t client_bits[CLIENT_BITS / 64];
     uint64_t verdicts[VERDICTS_KEPT]; /* a name's hash, with its verdict in the low bits */
     uint64_t routine[VERDICTS_KEPT];  /* hashes of questions and chains that do not matter */
 
@@ -87,12 +88,12 @@ void extra_give_up(struct flows *flows, struct flow *flow); /* reads what it can
 void extras_evict(struct flows *flows);
 void meter_start(struct flows *flows, struct flow *flow);
 void meter_add(struct flows *flows, struct flow *flow, enum side side, uint32_t bytes, nanos time);
-void meter_expire(struct flows *flows, struct flow *flow, nanos now);
+void meter_visit(struct flows *flows, struct flow *flow); /* when its timer runs */
 void meter_stop(struct flows *flows, struct flow *flow);
 
 /* tcp.c and udp.c */
-void tcp_take(struct flows *flows, const struct arrival *arrival);
-void udp_take(struct flows *flows, const struct arrival *arrival);
+void tcp_take(struct flows *flows, const struct arrival *arrival, struct flow *guess);
+void udp_take(struct flows *flows, const struct arrival *arrival, struct flow *guess);
 void quic_read_overdue(struct flows *flows, struct flow *flow);
 
 /* messages.c */
@@ -159,7 +160,10 @@ static inline bool client_is_watched(const struct flows *flows, const struct ip 
 
 static inline void note_presence(struct flows *flows, const struct ip *client,
                                  const struct mark *mark) {
-    if (hash_set_add(&flows->present, keyed_address(&flows->key, client)))
+    uint64_t bit = keyed_address(&public_hash_key, client) % CLIENT_BITS;
+    flows->client_bits[bit / 64] |= (uint64_t)1 << bit % 64;
+    if (flows->interest.presence &&
+        hash_set_add(&flows->present, keyed_address(&flows->key, client)))
         report_presence(flows, client, mark);
 }
 

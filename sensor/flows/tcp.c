@@ -84,6 +84,13 @@ static bool server_acts_as_client(const struct flows *flows, const struct flow *
            messages_surely_start(bytes);
 }
 
+/* Of a flow that has shown its name and is no database's, at most further requests are read. */
+static inline bool is_read(const struct flow *flow, enum side sender) {
+    uint32_t settled = FLOW_NAMED | FLOW_NO_DATABASE;
+    return (flow->flags & (settled | FLOW_AWAITS_PROXY)) != settled ||
+           (sender == CLIENT && flow->stage != STAGE_DONE);
+}
+
 static enum side read_payload(struct flows *flows, struct flow *flow, enum side sender,
                               const struct arrival *arrival, bool outgrows_first) {
     const struct segment *segment = &arrival->segment;
@@ -104,14 +111,15 @@ static enum side read_payload(struct flows *flows, struct flow *flow, enum side 
     if (flow->protocol == PROTOCOL_DNS ||
         (flows->interest.config->asset_count && !(flow->flags & FLOW_NO_DATABASE)))
         dialogue_take(flows, flow, sender, &chunk);
-    extra_settle(flows, flow);
+    if (flow->extra)
+        extra_settle(flows, flow);
     return sender;
 }
 
 static struct flow *find_flow(struct flows *flows, const struct arrival *arrival,
-                              enum side *sender) {
+                              struct flow *guess, enum side *sender) {
     const struct segment *segment = &arrival->segment;
-    struct flow *flow = flow_table_find(&flows->table, arrival->hash, segment, sender);
+    struct flow *flow = flow_table_find(&flows->table, arrival->hash, guess, segment, sender);
     if (flow && !begins_anew(flow, *sender, segment))
         return flow;
     if (flow)
@@ -136,10 +144,10 @@ static void follow_acknowledgment(struct flows *flows, struct flow *flow, enum s
         flow_note_change(flows, flow);
 }
 
-void tcp_take(struct flows *flows, const struct arrival *arrival) {
+void tcp_take(struct flows *flows, const struct arrival *arrival, struct flow *guess) {
     const struct segment *segment = &arrival->segment;
     enum side sender;
-    struct flow *flow = find_flow(flows, arrival, &sender);
+    struct flow *flow = find_flow(flows, arrival, guess, &sender);
     uint16_t signature = signature_of(segment);
     bool repeated = flow->signature[sender] == signature && flows->second - flow->last_heard <= 1;
     flow->signature[sender] = signature;
@@ -165,8 +173,7 @@ void tcp_take(struct flows *flows, const struct arrival *arrival) {
         /* A longer segment at the first byte wins, also over one that was a whole message. */
         bool outgrows_first =
             added && added < segment->length && sender == CLIENT && sequence == flow->start;
-        if (flow->stage != STAGE_DONE || outgrows_first ||
-            (flow->flags & (FLOW_NO_DATABASE | FLOW_AWAITS_PROXY)) != FLOW_NO_DATABASE)
+        if (outgrows_first || is_read(flow, sender))
             sender = read_payload(flows, flow, sender, arrival, outgrows_first);
     }
     if (added && (flow->flags & FLOW_METERED))

@@ -45,7 +45,7 @@ static void take_lookup(struct flows *flows, const struct arrival *arrival,
     if (!lookup_matters(flows, message, client, server))
         return;
     enum side sender;
-    struct flow *flow = flow_table_find(&flows->table, arrival->hash, segment, &sender);
+    struct flow *flow = flow_table_find(&flows->table, arrival->hash, NULL, segment, &sender);
     if (!flow) {
         sender = message->response ? SERVER : CLIENT;
         flow = flow_begin(flows, arrival, sender);
@@ -138,15 +138,15 @@ static bool reads_as_dns(const struct segment *segment, struct dns_message *out)
            has_port(segment, LLMNR_PORT) || dns_is_certain(out);
 }
 
-static __attribute__((noinline)) void take_datagram(struct flows *flows,
-                                                    const struct arrival *arrival) {
+static __attribute__((noinline)) void
+take_datagram(struct flows *flows, const struct arrival *arrival, struct flow *guess) {
     const struct segment *segment = &arrival->segment;
     if (has_port(segment, DHCP_SERVER_PORT) && lease_take(flows, arrival))
         return;
     enum side sender;
     bool dns_port = has_port(segment, DNS_PORT);
     struct flow *flow =
-        dns_port ? NULL : flow_table_find(&flows->table, arrival->hash, segment, &sender);
+        dns_port ? NULL : flow_table_find(&flows->table, arrival->hash, guess, segment, &sender);
     struct dns_message message;
     if ((!flow || flow->protocol == PROTOCOL_DNS || flow->protocol == PROTOCOL_NONE) &&
         reads_as_dns(segment, &message)) {
@@ -154,7 +154,7 @@ static __attribute__((noinline)) void take_datagram(struct flows *flows,
         return;
     }
     if (dns_port)
-        flow = flow_table_find(&flows->table, arrival->hash, segment, &sender);
+        flow = flow_table_find(&flows->table, arrival->hash, NULL, segment, &sender);
     if (!flow) {
         sender = guess_sender(segment);
         flow = flow_begin(flows, arrival, sender);
@@ -174,7 +174,7 @@ static __attribute__((noinline)) void take_datagram(struct flows *flows,
     flow_note_change(flows, flow);
 }
 
-void udp_take(struct flows *flows, const struct arrival *arrival) {
+void udp_take(struct flows *flows, const struct arrival *arrival, struct flow *guess) {
     if (!has_port(&arrival->segment, DNS_PORT) || !lookup_take_routine(flows, arrival))
-        take_datagram(flows, arrival);
+        take_datagram(flows, arrival, guess);
 }
