@@ -178,6 +178,7 @@ struct rule_list {
 
 struct rules {
     struct host_set provider_names, destination_names;
+    uint64_t destination_blocks[(1 << 16) / 64]; /* see address_block() */
     struct name_set program_names, shared_names, packages, tool_names;
     struct path_set program_paths, file_paths;
     /* Of struct pattern, by program; "*" holds those for any. */

@@ -20,6 +20,22 @@ static void index_provider(struct rules *rules, const struct provider_rule *prov
         }
 }
 
+/* The first 16 bits, of either family. Most addresses share them with no destination's network. */
+static unsigned address_block(struct ip ip) {
+    const uint8_t *first = ip.bytes + (ip_is_v4(ip) ? 12 : 0);
+    return (unsigned)first[0] << 8 | first[1];
+}
+
+static void mark_blocks(struct rules *rules, const struct network *network) {
+    enum { V4_START = 96, BLOCK_BITS = 16 };
+    int bits = network->prefix - (ip_is_v4(network->base) ? V4_START : 0);
+    /* A network of zeros, such as ::/0, may hold all of IPv4. */
+    bool all = bits < 0 || (!ip_is_v4(network->base) && address_block(network->base) == 0);
+    unsigned count = 1U << (BLOCK_BITS - (all ? 0 : MIN(bits, BLOCK_BITS)));
+    for (unsigned block = address_block(network->base) & ~(count - 1); count--; block++)
+        rules->destination_blocks[block / 64] |= (uint64_t)1 << block % 64;
+}
+
 void network_rules_index(struct rules *rules) {
     static const struct provider_name custom = {"custom", NAME_API, NAME_DEDICATED};
     struct arena *arena = &rules->arena;
@@ -36,6 +52,9 @@ void network_rules_index(struct rules *rules) {
         if (!known || known->kind >= NAME_CHAT || known->sharing != NAME_DEDICATED)
             host_set_add(&rules->provider_names, domain, &custom, arena);
     }
+    RULES_EACH(struct destination_rule, destination, rules, RULE_DESTINATION)
+        for (size_t i = 0; i < destination->hosts.network_count; i++)
+            mark_blocks(rules, &destination->hosts.networks[i]);
     RULES_EACH(struct destination_rule, destination, rules, RULE_DESTINATION)
         for (size_t i = 0; i < destination->hosts.names.count; i++)
             host_set_add(&rules->destination_names, destination->hosts.names.items[i], destination,
@@ -60,6 +79,9 @@ const struct destination_rule *destination_find(const struct rules *rules, const
         name ? host_set_find(&rules->destination_names, name, strlen(name)) : NULL;
     if (named && (!server.port || ports_have(named->ports, server.port)))
         return named;
+    unsigned block = address_block(server.ip);
+    if (!(rules->destination_blocks[block / 64] >> block % 64 & 1))
+        return NULL;
     const struct destination_rule *found = NULL;
     RULES_EACH(struct destination_rule, destination, rules, RULE_DESTINATION)
         if (destination->hosts.network_count &&

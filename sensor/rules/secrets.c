@@ -11,10 +11,8 @@ bool secret_rule_compile(struct secret_rule *rule, struct error *error) {
     PCRE2_SIZE offset;
     rule->compiled = pcre2_compile((PCRE2_SPTR)rule->regex, PCRE2_ZERO_TERMINATED, PCRE2_NEVER_UTF,
                                    &code, &offset, NULL);
-    if (rule->compiled) {
-        pcre2_jit_compile(rule->compiled, PCRE2_JIT_COMPLETE); /* or else it is interpreted */
+    if (rule->compiled)
         return true;
-    }
     PCRE2_UCHAR cause[128];
     pcre2_get_error_message(code, cause, sizeof cause);
     return node_fail(node_child(rule->rule.node, "regex"), error,
@@ -26,9 +24,11 @@ void secret_rule_free(const struct secret_rule *rule) {
     pcre2_code_free(rule->compiled);
 }
 
-static void strip(const pcre2_code *regex, pcre2_match_data *match, struct buffer *text) {
+static void strip(pcre2_code *regex, pcre2_match_data *match, struct buffer *text) {
     struct buffer out = {0};
     size_t copied = 0;
+    /* On first use, since many runs redact nothing. If it fails, the regex is interpreted. */
+    pcre2_jit_compile(regex, PCRE2_JIT_COMPLETE);
     while (copied < text->size) {
         int status = pcre2_match(regex, (PCRE2_SPTR)text->data, text->size, copied, PCRE2_NOTEMPTY,
                                  match, NULL);

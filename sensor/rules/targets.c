@@ -60,8 +60,11 @@ static bool is_outside(const struct judging *judging, const struct setting *sett
     if (setting->place == PLACE_CONTAINER || path_is_within(path, UNKNOWN_FOLDER))
         return false;
     bool itself = strcmp(path, judging->workspace) == 0;
+    /* An agent started at home works in whichever project it has entered. */
+    bool entered = !removes_itself && strcmp(path, judging->walk.start) == 0;
+    const char *content = entered ? arena_printf(judging->walk.arena, "%s/*", path) : path;
     if (setting->place == PLACE_HERE && !(itself && removes_itself) &&
-        is_inside(judging->workspace, path, setting->windows))
+        is_inside(judging->workspace, content, setting->windows))
         return false;
     return !file_rule_find(judging->walk.rules, path, USE_DISPOSABLE, SIGNAL_NONE);
 }
