@@ -2,11 +2,15 @@
 
 #include "parsers/base/text.h"
 
+static bool is_letter(char byte) {
+    return ascii_lower(byte) >= 'a' && ascii_lower(byte) <= 'z';
+}
+
 static bool needs_posix_quotes(const char *word, size_t size) {
     for (size_t i = 0; i < size; i++) {
-        char byte = ascii_lower(word[i]);
-        if ((uint8_t)byte < 0x80 && !(byte >= 'a' && byte <= 'z') &&
-            !(byte >= '+' && byte <= ':') && !strchr("_@%=", byte))
+        char byte = word[i];
+        if ((uint8_t)byte < 0x80 && !is_letter(byte) && !(byte >= '+' && byte <= ':') &&
+            !strchr("_@%=", byte))
             return true;
     }
     return size == 0;
@@ -77,7 +81,8 @@ static const char *closing_quote(const char *word, char quote) {
             return at;
         if (ends_word && !first_candidate)
             first_candidate = at;
-        inner = !inner;
+        bool apostrophe = quote == '\'' && is_letter(at[-1]) && is_letter(at[1]);
+        inner ^= !apostrophe;
     }
     return first_candidate ? strrchr(first_candidate, quote) : NULL;
 }

@@ -3,12 +3,13 @@
 #include "parsers/base/timestamp.h"
 #include "parsers/feeds/fields.h"
 
-enum { SHOWN_TIME_SIZE = 40 };
+enum { SHOWN_TIME_SIZE = 40, MAX_TOOL_SIZE = 80 };
 
 void decoder_begin(struct decoder *decoder, const char *format, struct feed_position start) {
     decoder->outcome =
         (struct outcome){.kind = OUTCOME_IRRELEVANT, .line = start.line + 1, .format = format};
     decoder->time_fault = decoder->time_text = NULL;
+    decoder->tool = format;
     decoder->timeless = false;
 }
 
@@ -38,6 +39,15 @@ void decoder_refuse(struct decoder *decoder, const char *reason) {
     decoder->outcome.reason = reason;
     if (reason == decoder->time_fault)
         decoder->outcome.detail = decoder->time_text;
+}
+
+void decoder_name_product(struct decoder *decoder, const char *product) {
+    if (!product)
+        return;
+    char *tool = arena_alloc(&decoder->arena, MAX_TOOL_SIZE + 1);
+    char *end = stpcpy(stpcpy(tool, decoder->outcome.format), "/");
+    memcpy(end, product, strnlen(product, MAX_TOOL_SIZE - (size_t)(end - tool)));
+    decoder->tool = tool;
 }
 
 nanos decoder_time(struct decoder *decoder, const struct value *value) {
@@ -170,11 +180,23 @@ static void complete_ancestors(struct arena *arena, struct event *event) {
     event->ancestor_count -= last && !last->name && !last->command_line && !last->start;
 }
 
+/* A padded name would make a second host. */
+static const char *trimmed(struct arena *arena, const char *text) {
+    if (!text)
+        return NULL;
+    text += strspn(text, " \t");
+    size_t size = strlen(text);
+    while (size && (text[size - 1] == ' ' || text[size - 1] == '\t'))
+        size--;
+    return !size ? NULL : text[size] ? arena_text(arena, text, size) : text;
+}
+
 void decoder_emit(struct decoder *decoder, struct event *event) {
-    event->tool = decoder->outcome.format;
+    event->tool = decoder->tool;
     event->source = decoder->setup.source;
     event->record = decoder->outcome.line;
     event->windows = event->windows || looks_like_windows(event);
+    event->host.name = trimmed(&decoder->arena, event->host.name);
     if (event->kind >= EVENT_NET_LEASE)
         event->host = (struct event_host){0};
     else if (!event->host.name)

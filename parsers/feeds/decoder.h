@@ -15,6 +15,7 @@ struct decoder {
     /* Of the current record. */
     struct outcome outcome;
     const char *time_fault, *time_text;
+    const char *tool;
     bool timeless; /* set by a format whose listings have no time */
 
     /* For logs that put a DHCP client's name and its lease in separate records. */
@@ -43,5 +44,7 @@ void decoder_emit_file(struct decoder *decoder, struct event *event, enum file_a
 void decoder_skip(struct decoder *decoder, const char *reason);   /* sound, but of no use here */
 void decoder_refuse(struct decoder *decoder, const char *reason); /* damaged */
 
+/* For schemas that many tools write, each with device ids of its own. Accepts NULL. */
+void decoder_name_product(struct decoder *decoder, const char *product);
 /* The record's own time. Where it gives 0, decoder_emit() refuses the event and says why. */
 nanos decoder_time(struct decoder *decoder, const struct value *value);

@@ -86,8 +86,8 @@ struct event_package {
 
 struct event {
     enum event_kind kind;
-    nanos time;         /* 0 only for packages and devices from a table without times */
-    const char *tool;   /* the format's name, such as "osquery" */
+    nanos time;       /* 0 only for packages and devices from a table without times */
+    const char *tool; /* the format, then any product that a shared schema names: "ecs/auditbeat" */
     const char *source; /* the path as given */
     uint64_t record;    /* the line where the record starts, from 1; 0 where there is no file */
     bool windows;       /* paths and quoting follow Windows */

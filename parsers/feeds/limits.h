@@ -18,4 +18,5 @@ enum {
 #define RECORD_TOO_DEEP "the record is nested deeper than the limit of 64 levels"
 #define RECORD_TOO_WIDE "the record has more than the limit of 500,000 values"
 #define COMMAND_TOO_LONG "the command line is longer than the limit of 1 MiB"
+#define RECORD_ZEROED "NUL bytes stand where records were, as after a crash or a truncation"
 #define RECORD_CUT_OFF "the record is cut off"

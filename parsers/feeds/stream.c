@@ -8,7 +8,7 @@
 #include "parsers/feeds/syntax/json.h"
 #include "parsers/feeds/syntax/xml.h"
 
-enum { MAX_SNIFFED = 64 << 10, MAX_STRAY_LINES = 16 };
+enum { MAX_SNIFFED = 64 << 10, MAX_STRAY_LINES = 16, MAX_OPENER = 8 };
 
 struct feed_stream {
     struct decoder decoder;
@@ -37,10 +37,14 @@ static const char *skip_padding(const char *line) {
     return line + strspn(line, " \t\r\n\x1a\x1e");
 }
 
+/* A blank line, a comment, a pasted code fence, or what ausearch prints between events. */
 static bool is_remark(const char *line) {
+    static const char *const openers[] = {"#", "//", "```", "----", "time->"};
     line = skip_padding(line);
-    return !*line || *line == '#' || text_starts(line, "//") || text_starts(line, "----") ||
-           text_starts(line, "time->"); /* the last two come between the events of ausearch */
+    for (size_t i = 0; i < COUNT(openers); i++)
+        if (text_starts(line, openers[i]))
+            return true;
+    return !*line;
 }
 
 static void take_json(struct decoder *decoder, const struct piece *piece) {
@@ -48,7 +52,7 @@ static void take_json(struct decoder *decoder, const struct piece *piece) {
     const struct value *record = NULL;
     if (*text == '{') {
         record = json_read(&decoder->arena, text, piece->size, &fault);
-    } else if (is_remark(arena_text(&decoder->arena, text, MIN(piece->size, 2)))) {
+    } else if (is_remark(arena_text(&decoder->arena, text, MIN(piece->size, MAX_OPENER)))) {
         return;
     } else if ((text = memmem(text, piece->size, "{\"", 2))) {
         /* Syslog and container runtimes put their own words before a record. */
@@ -76,15 +80,17 @@ static void take_xml(struct decoder *decoder, const struct piece *piece) {
 
 static void take_line(struct feed_stream *stream, const struct piece *piece) {
     size_t start = 0, end = piece->size;
-    while (start < end && !piece->text[start]) /* left by a rotation that truncates */
+    while (start < end && !piece->text[start])
         start++;
+    if (start)
+        decoder_report(&stream->decoder, NULL, piece->start, OUTCOME_UNREADABLE, RECORD_ZEROED);
     while (end > start && (piece->text[end - 1] == '\r' || piece->text[end - 1] == '\x1a'))
         end--;
     char *line = arena_text(&stream->decoder.arena, piece->text + start, end - start);
     if (strlen(line) < end - start)
-        decoder_report(&stream->decoder, NULL, piece->start, OUTCOME_UNREADABLE,
-                       "the line holds a NUL byte");
-    else
+        decoder_report(&stream->decoder, stream->syntax->format->name, piece->start,
+                       OUTCOME_UNREADABLE, "the line holds a NUL byte");
+    else if (!text_equal(line, "```"))
         stream->syntax->take(stream->state, &stream->decoder,
                              text_starts(line, "\xef\xbb\xbf") ? line + 3 : line, piece->start);
 }
@@ -162,9 +168,9 @@ static void sniff(struct feed_stream *stream) {
         stream->framing->add(&stream->splitter, line.data, line.size);
     } else {
         struct feed_position *at = &stream->splitter.at;
-        if (!is_remark(line.data + zeros) && stream->preamble.lines++ < MAX_STRAY_LINES)
+        if ((zeros || !is_remark(line.data)) && stream->preamble.lines++ < MAX_STRAY_LINES)
             stream->strays[stream->preamble.lines - 1] = *at;
-        stream->preamble.binary |= zeros + strlen(line.data + zeros) < line.size;
+        stream->preamble.binary |= strlen(line.data) < line.size;
         at->offset += line.size;
         at->line += line.data[line.size - 1] == '\n';
         stream->splitter.settled = *at;
@@ -267,11 +273,16 @@ void feed_stream_idle(struct feed_stream *stream) {
     arena_reset(&stream->decoder.arena);
 }
 
-void feed_stream_end(struct feed_stream *stream) {
+/* Decides by what has come, because no more of the first line will. */
+static void settle_framing(struct feed_stream *stream) {
     if (!stream->encoding.width)
         settle_encoding(stream);
     while (stream->sniffed.size)
         sniff(stream);
+}
+
+void feed_stream_end(struct feed_stream *stream) {
+    settle_framing(stream);
     if (stream->framing)
         stream->framing->end(&stream->splitter);
     if (stream->syntax && stream->syntax->end)
@@ -286,15 +297,16 @@ struct feed_position feed_stream_position(const struct feed_stream *stream) {
 }
 
 void feed_stream_seek(struct feed_stream *stream, struct feed_position position) {
+    if (position.offset)
+        settle_framing(stream);
     if (stream->syntax && stream->syntax->forget)
         stream->syntax->forget(stream->state);
     splitter_restart(&stream->splitter, position);
     buffer_free(&stream->sniffed);
     stream->preamble = (struct feed_preamble){0};
     stream->mark_size = 0;
-    stream->encoding =
-        (struct encoding){.width = position.offset ? MAX(stream->encoding.width, 1) : 0,
-                          .big_endian = stream->encoding.big_endian};
+    stream->encoding = (struct encoding){.width = position.offset ? stream->encoding.width : 0,
+                                         .big_endian = stream->encoding.big_endian};
     stream->wide_offset = position.offset;
     stream->wide_settled = position;
 }

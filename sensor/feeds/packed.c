@@ -22,7 +22,7 @@ static const struct slot process_slots[] = {
 static const struct slot event_slots[] = {
     BYTES(event, kind),
     BYTES(event, time),
-    BYTES(event, tool),
+    TEXT(event, tool),
     BYTES(event, source),
     BYTES(event, record),
     BYTES(event, windows),

@@ -4,7 +4,7 @@
 #include "parsers/base/buffer.h"
 #include "parsers/feeds/event.h"
 
-/* `event->tool` and `event->source` are kept as pointers, so they must last. */
+/* `event->source` is kept as a pointer, so it must last. */
 void event_pack(const struct event *event, struct buffer *out);
 /* Texts point into `bytes`, and lists into the arena. False if the bytes are cut short. */
 MUST_USE bool event_unpack(struct cursor bytes, struct arena *arena, struct event *out);

@@ -136,10 +136,9 @@ struct feed_position feed_reader_position(const struct feed_reader *reader) {
 void feed_reader_resume(struct feed_reader *reader, struct cursor head,
                         struct feed_position position) {
     reader->muted = true;
-    if (position.offset)
-        feed_stream_add(reader->stream, head);
-    reader->muted = false;
+    feed_stream_add(reader->stream, cursor_take(&head, MIN(head.left, position.offset)));
     feed_stream_seek(reader->stream, position);
+    reader->muted = false;
 }
 
 struct feed_counts feed_reader_counts(const struct feed_reader *reader) {

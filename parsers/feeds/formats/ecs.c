@@ -49,14 +49,14 @@ static struct event_process read_process(struct reading *in, const struct value 
 }
 
 static void read_actor(struct reading *in) {
-    const struct value *process = value_at(in->record, "process");
+    const struct value *process = value_gather(in->arena, in->record, "process");
     struct event *event = &in->event;
     event->process = read_process(in, process);
     event->process.parent_pid = field_pid(VALUE_ANY(process, "parent.pid", "ppid"));
     event->process.user = field_user(VALUE_ANY(in->record, "user.name", "user.id"));
     event->process.login_user =
         field_user(VALUE_ANY(in->record, "user.audit.name", "user.audit.id"));
-    struct event_process parent = read_process(in, value_at(process, "parent"));
+    struct event_process parent = read_process(in, value_gather(in->arena, process, "parent"));
     if (!event->process.pid) {
         event->process.pid = field_stand_in_pid(value_at(process, "entity_id"));
         event->process.parent_pid = parent.pid =
@@ -64,7 +64,7 @@ static void read_actor(struct reading *in) {
     }
     event_add_ancestor(in->arena, event, parent);
 
-    const struct value *container = value_at(in->record, "container");
+    const struct value *container = value_gather(in->arena, in->record, "container");
     event->container.id = field_container_id(in->arena, TEXT_AT(container, "id"));
     if (!event->container.id)
         return;
@@ -163,9 +163,9 @@ static void decode_socket(struct reading *in) {
 }
 
 static void decode_package(struct reading *in) {
-    const struct value *package = VALUE_ANY(in->record, "system.audit.package", "package");
-    in->event.package = (struct event_package){.name = TEXT_AT(package, "name"),
-                                               .version = TEXT_AT(package, "version")};
+    in->event.package = (struct event_package){
+        .name = TEXT_AT(in->record, "system.audit.package.name", "package.name"),
+        .version = TEXT_AT(in->record, "system.audit.package.version", "package.version")};
     in->event.process = (struct event_process){0};
     if (value_holds(in->action, "package_removed"))
         decoder_skip(in->decoder, "a package that was removed");
@@ -210,7 +210,6 @@ static const char *subject_of(const struct value *record) {
         return TEXT_AT(record, "event.category");
     if (!dataset || !(text_equal(module, "system") || text_starts(dataset, "system_audit.")))
         return NULL;
-    /* Metricbeat has a system module too; its datasets start with "system." and have no action. */
     return text_starts(dataset, "system_audit.") ? strchr(dataset, '.') + 1 : dataset;
 }
 
@@ -237,6 +236,7 @@ static void decode(struct decoder *decoder, const struct value *record) {
                                  "agent.hostname");
     in.event.host.id = TEXT_AT(record, "host.id", "system.audit.host.id");
     event_add_address(in.arena, &in.event, VALUE_ANY(record, "host.ip", "system.audit.host.ip"));
+    decoder_name_product(decoder, TEXT_AT(record, "agent.type"));
     read_actor(&in);
     subjects[i].decode(&in);
 }

@@ -218,6 +218,7 @@ static void decode(struct decoder *decoder, const struct value *record) {
         if (classes[i].uid != uid)
             continue;
         struct event event = {.time = decoder_time(decoder, VALUE_ANY(record, "time", "time_dt"))};
+        decoder_name_product(decoder, TEXT_AT(record, "metadata.product.name"));
         read_device(&decoder->arena, value_at(record, "device"), &event);
         classes[i].decode(decoder, record, &event);
         return;

@@ -56,7 +56,8 @@ static bool read_escape(struct reading *in, char **to) {
         code = join_surrogates(code, low);
         in->at += 6;
     }
-    *to += utf8_encode(code ? code : ' ', *to);
+    if (code || *in->at != '"')
+        *to += utf8_encode(code ? code : ' ', *to);
     return true;
 }
 
@@ -95,7 +96,7 @@ static bool read_bare(struct reading *in, struct value *out) {
         out->text = text;
         return true;
     }
-    return strcmp(text, "null") == 0 || strcmp(text, "NaN") == 0 ||
+    return strcmp(text, "null") == 0 || strcmp(text, "NaN") == 0 || strcmp(text, "Infinity") == 0 ||
            fail(in, "bad JSON: a value is missing or lacks its quotes");
 }
 

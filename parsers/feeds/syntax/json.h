@@ -4,6 +4,7 @@
 #include "parsers/feeds/syntax/value.h"
 
 /* Reads one object. NULL with the cause in `fault` if the text is anything else. Also takes
- * trailing commas and raw control bytes in strings; \u0000 becomes a space. */
+ * trailing commas and raw control bytes in strings; \u0000 becomes a space, or nothing at the end.
+ */
 const struct value *json_read(struct arena *arena, const char *text, size_t size,
                               const char **fault);

@@ -15,8 +15,9 @@ struct piece {
 };
 
 struct json_split {
-    enum { IN_GAP, IN_RECORD, IN_STRING, IN_ESCAPE, IN_OTHER, IN_DEBRIS } state;
+    enum { IN_GAP, IN_RECORD, IN_STRING, IN_ESCAPE, IN_OTHER, IN_ZEROS, IN_DEBRIS } state;
     uint64_t depth, arrays;
+    struct feed_position array_start; /* of the outermost */
     uint64_t indent, record_indent;
     bool mid_line;
     bool just_opened; /* an array, on this line, and it has no item yet */

@@ -40,10 +40,9 @@ static bool starts_next_record(const struct json_split *json, char byte) {
     return byte == '{' && !json->mid_line && json->indent <= json->record_indent;
 }
 
-/* NULs that a rotation left, RFC 7464's separator, and the byte-order marks of joined files. */
+/* DOS's end of file, RFC 7464's separator, and the byte-order marks of joined files. */
 static bool is_padding(uint8_t byte) {
-    return byte == 0 || byte == 0x1a || byte == 0x1e || byte == 0xef || byte == 0xbb ||
-           byte == 0xbf;
+    return byte == 0x1a || byte == 0x1e || byte == 0xef || byte == 0xbb || byte == 0xbf;
 }
 
 static const char *scan_between(struct scan *scan, const char *at) {
@@ -52,11 +51,18 @@ static const char *scan_between(struct scan *scan, const char *at) {
         splitter_settle(scan->splitter, (size_t)(at + 1 - scan->text));
         return at + 1;
     }
+    if (!*at) {
+        open_record(scan, at);
+        close_record(scan, at, RECORD_ZEROED);
+        json->state = IN_ZEROS;
+        return at;
+    }
     bool just_opened = json->just_opened;
     json->mid_line = true;
     json->just_opened = *at == '[';
     if (*at == '[') {
-        json->arrays++;
+        if (!json->arrays++)
+            json->array_start = scan->splitter->settled;
     } else if (*at == ']') {
         json->arrays -= json->arrays > 0;
     } else if (*at == '{') {
@@ -169,6 +175,12 @@ static void add_json(struct splitter *splitter, const char *text, size_t size) {
         case IN_OTHER:
             at = scan_other(&scan, at);
             break;
+        case IN_ZEROS:
+            if (*at)
+                scan.json->state = IN_GAP;
+            else
+                at++;
+            break;
         case IN_DEBRIS:
             at = scan_debris(&scan, at);
             break;
@@ -183,8 +195,8 @@ static void end_json(struct splitter *splitter) {
     if (splitter->open) {
         splitter_close(splitter, "", 0, splitter->json.state == IN_OTHER ? NULL : RECORD_CUT_OFF);
     } else if (splitter->json.arrays && splitter->json.state != IN_DEBRIS) {
-        splitter_open(splitter, 0);
-        splitter_close(splitter, "", 0, "the array is cut off: its closing bracket is missing");
+        splitter->start = splitter->json.array_start;
+        splitter_close(splitter, "", 0, "the array that starts here has no closing bracket");
     }
 }
 

@@ -37,6 +37,28 @@ const struct value *value_at(const struct value *object, const char *path) {
     return object ? find(object, path, strlen(path)) : NULL;
 }
 
+const struct value *value_gather(struct arena *arena, const struct value *object, const char *key) {
+    const struct value *nested = value_at(object, key);
+    struct value *gathered = NULL;
+    uint32_t size = (uint32_t)strlen(key);
+    for (const struct value *member = value_is_object(object) ? object->first : NULL; member;
+         member = member->next) {
+        if (member->key_size <= size || member->key[size] != '.' || !text_starts(member->key, key))
+            continue;
+        if (!gathered) {
+            gathered = arena_alloc(arena, sizeof *gathered);
+            gathered->type = VALUE_OBJECT;
+            gathered->first = value_is_object(nested) ? nested->first : NULL;
+        }
+        struct value *moved = arena_copy(arena, member, sizeof *member);
+        moved->key += size + 1;
+        moved->key_size -= size + 1;
+        moved->next = gathered->first;
+        gathered->first = moved;
+    }
+    return gathered ? gathered : nested;
+}
+
 const struct value *value_first_of(const struct value *object, const char *const *paths) {
     for (; object && *paths; paths++) {
         const struct value *found = value_at(object, *paths);

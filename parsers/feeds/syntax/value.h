@@ -20,6 +20,8 @@ struct value *value_add(struct arena *arena, struct value *object, const char *k
 
 /* "a.b" finds both {"a": {"b": 1}} and {"a.b": 1}. Letter case matters. Null gives NULL. */
 const struct value *value_at(const struct value *object, const char *path);
+/* The object at `key`, with the members that are written "key.name" beside it moved in. */
+const struct value *value_gather(struct arena *arena, const struct value *object, const char *key);
 /* The first of several paths that holds something other than "". */
 const struct value *value_first_of(const struct value *object, const char *const *paths);
 #define VALUE_ANY(object, ...) value_first_of(object, (const char *const[]){__VA_ARGS__, NULL})
