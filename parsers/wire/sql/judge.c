@@ -4,7 +4,7 @@
 
 #include "parsers/wire/sql/condition.h"
 
-enum { DEEPEST = 3, CHANGES_EXAMINED = 64 };
+enum { DEEPEST = 3 };
 
 /* Each is the keywords that are matched, and the verb that is reported. */
 static const char *const drops[] = {
@@ -93,14 +93,27 @@ static bool judge_truncate(struct tokens tokens, bool at_start, struct sql_actio
     return conclude("TRUNCATE", out);
 }
 
-/* Takes tokens up to one of `words` outside parentheses, or to the end of those it starts in. */
+static bool starts_change(struct token previous, struct token token, struct tokens after) {
+    if (!token_is(token, "update") && !token_is(token, "delete"))
+        return false;
+    struct token next = tokens_peek(after);
+    return !token_is_any(previous, clause_leads) && token_is_name(next) &&
+           !token_is_any(next, "set where");
+}
+
+/* Takes tokens up to one of `words` outside parentheses, or to the end of those it starts in.
+ * It never passes the next change, so a statement with many of them is still read in linear time.
+ */
 static struct tokens take_clause(struct tokens *tokens, const char *words) {
     struct tokens start = *tokens;
+    struct token previous = {0};
     for (int depth = 0;;) {
         struct tokens ahead = *tokens;
         struct token token = tokens_next(&ahead);
-        if (token.kind == TOKEN_END || (depth == 0 && token_is_any(token, words)))
+        if (token.kind == TOKEN_END || (depth == 0 && token_is_any(token, words)) ||
+            starts_change(previous, token, ahead))
             break;
+        previous = token;
         depth += token_nesting(token) + token_is(token, "case") - token_is(token, "end");
         if (depth < 0)
             break;
@@ -129,7 +142,7 @@ static bool judge_change(struct tokens tokens, bool deletes, bool at_start,
     }
     bool has_from = deletes && tokens_accept(&tokens, "from");
     struct token first = tokens_peek(tokens);
-    if (!token_is_name(first) || token_is(first, "set") || (deletes && !has_from && !at_start))
+    if (!token_is_name(first) || (deletes && !has_from && !at_start))
         return false;
     take_object(&tokens, out);
     struct tokens ahead = tokens;
@@ -189,7 +202,7 @@ static bool judge_code(struct tokens tokens, int depth, struct sql_action *out) 
 static bool judge_parts(struct tokens tokens, int depth, struct sql_action *out) {
     struct token previous = {0};
     bool merges = false;
-    for (size_t changes = 0; changes < CHANGES_EXAMINED;) {
+    for (;;) {
         struct tokens here = tokens;
         struct token token = tokens_next(&tokens);
         if (token.kind == TOKEN_END || (token_is(token, "create") && !token_is(previous, ".")))
@@ -205,10 +218,8 @@ static bool judge_parts(struct tokens tokens, int depth, struct sql_action *out)
         } else if (token_is(token, "alter") &&
                    (at_start || token_is(tokens_peek(tokens), "table"))) {
             return judge_alter(tokens, out);
-        } else if (token_is_any(token, "update delete")) {
-            bool is_clause =
-                token_is_any(previous, clause_leads) || (merges && token_is(previous, "then"));
-            changes += !is_clause;
+        } else if (starts_change(previous, token, tokens)) {
+            bool is_clause = merges && token_is(previous, "then");
             found = !is_clause && judge_change(tokens, token_is(token, "delete"), at_start, out);
         } else if (token_is_any(token, "execute exec") || (at_start && token_is(token, "do"))) {
             found = judge_code(tokens, depth, out);
@@ -217,7 +228,6 @@ static bool judge_parts(struct tokens tokens, int depth, struct sql_action *out)
             return true;
         previous = token;
     }
-    return false;
 }
 
 /* Takes EXPLAIN's options. Only ANALYZE runs the statement. */

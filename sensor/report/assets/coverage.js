@@ -21,10 +21,10 @@ function standfirst({sessions, coverage}) {
     tally((s) => s.route === "close" && s.approval, "approved"),
     tally((s) => s.route === "close" && !s.approval, "likely benign"),
   ]);
-  return joined([
+  return [
     parts && `${counted(sessions.length, "session")} in all: ${parts}.`,
-    coverage.start && `Covers ${period(coverage.start, coverage.end)} UTC.`,
-  ], " ");
+    coverage.start && el("small", `${period(coverage.start, coverage.end)} UTC`),
+  ];
 }
 
 function tile(value, label, note, warns) {
