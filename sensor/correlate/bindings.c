@@ -177,7 +177,7 @@ void bindings_expire(const struct bindings *bindings, const struct occasion *occ
     for (size_t i = 0; i < bindings->count; i++) {
         const struct fact *binding = bindings->items[i];
         nanos end = MAX(end_of(bindings, i, false), binding->received);
-        if (binding->cited.time > occasion->now + DAY) /* a wrong clock */
+        if (occasion->live && binding->cited.time > occasion->now + DAY) /* a wrong clock */
             end = binding->received + DAY;
         if ((i < superseded && binding->received < occasion->horizon) || end < occasion->horizon)
             partition_archive(partition, binding->id);

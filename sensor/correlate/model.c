@@ -1,5 +1,7 @@
 #include "sensor/correlate/model.h"
 
+#include <strings.h>
+
 #include "parsers/base/text.h"
 #include "sensor/base/table.h"
 
@@ -96,6 +98,16 @@ static struct host_models split_by_host(const struct partition *partition,
     return hosts;
 }
 
+static void follow_rename(struct host_model *host) {
+    const char *latest = NULL;
+    for (size_t i = 0; i < host->context_count; i++)
+        if (host->context[i]->fact->kind == FACT_COVERAGE)
+            latest = host->context[i]->fact->object ?: latest;
+    size_t length = short_name_length(host->is.name);
+    if (latest && (short_name_length(latest) != length || strncasecmp(latest, host->is.name, length) != 0))
+        host->is.name = latest;
+}
+
 static bool is_settled(const struct session *session, const struct occasion *occasion) {
     /* Whatever ended it must be settled, and so must what an exited agent left running. */
     if (session->end + (session->exit ? HOUR : 0) >= occasion->horizon)
@@ -113,6 +125,7 @@ struct host_models model_build(const struct partition *partition, const struct o
         for (size_t j = 0; j < host->clue_count; j++)
             if (host->clues[j].fact->kind <= FACT_RUNTIME)
                 ARENA_PUSH(occasion->arena, host->context, host->context_count, &host->clues[j]);
+        follow_rename(host);
         links_make(host, occasion);
         sessions_make(host, occasion);
         for (size_t j = 0; j < host->session_count; j++) {

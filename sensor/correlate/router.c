@@ -93,8 +93,9 @@ void router_route(struct partition *partition, const struct occasion *occasion) 
         if (copy.kind != FACT_VOID)
             attribute(&bindings, occasion, note, &copy);
         forward(partition, occasion, note, copy);
-        /* Judged by its arrival alone, so that a wrong clock cannot keep it. */
-        nanos arrived = MAX(fact->received, MIN(fact_moment(fact), fact->received + DAY));
+        nanos arrived = MAX(fact->received, fact_moment(fact));
+        if (occasion->live) /* so that a wrong clock cannot keep it */
+            arrived = MIN(arrived, fact->received + DAY);
         if (arrived < occasion->horizon || waiting-- > MAX_UNSETTLED) {
             partition_remove(partition, fact->id);
             partition_remove(partition, id);

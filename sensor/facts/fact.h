@@ -60,7 +60,7 @@ enum fact_flag {
 };
 
 enum coverage {
-    COVERS_HOST,
+    COVERS_HOST, /* `object` is the name that a device with an id had then */
     COVERS_ANCESTRY,
     COVERS_EXITS,
     COVERS_FILES,

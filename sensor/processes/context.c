@@ -25,15 +25,29 @@ static void put_earliest(struct tracker *tracker, const char *partition, struct 
     fact_queue_put_earliest(tracker->queue, partition, fact, audience);
 }
 
-void context_cover(struct tracker *tracker, struct source *source, enum coverage coverage,
-                   struct citation cited) {
+static void cover(struct tracker *tracker, struct source *source, enum coverage coverage,
+                  const char *name, struct citation cited) {
     if (is_repeat(source->covered[coverage], cited.time, COVERAGE_PERIOD))
         return;
     source->covered[coverage] = cited.time;
-    struct fact fact = {.kind = FACT_COVERAGE, .coverage = coverage, .cited = cited};
+    struct fact fact = {.kind = FACT_COVERAGE, .coverage = coverage, .cited = cited, .object = name};
     fact.id =
-        hash_number(hash_number(source->hash, coverage), (uint64_t)(cited.time / COVERAGE_PERIOD));
+        hash_number(hash_text(hash_number(source->hash, coverage), name), (uint64_t)(cited.time / COVERAGE_PERIOD));
     put_earliest(tracker, source->group->partition, &fact, source, FOR_PARTITION);
+}
+
+void context_cover(struct tracker *tracker, struct source *source, enum coverage coverage,
+                   struct citation cited) {
+    cover(tracker, source, coverage, NULL, cited);
+}
+
+void context_name(struct tracker *tracker, struct source *source, const char *name,
+                  struct citation cited) {
+    uint64_t hash = source->identity.id ? hash_text(0, name) : 0;
+    if (hash != source->name_hash)
+        source->covered[COVERS_HOST] = 0;
+    source->name_hash = hash;
+    cover(tracker, source, COVERS_HOST, source->identity.id ? name : NULL, cited);
 }
 
 void context_stock(struct tracker *tracker, struct source *source, const char *name,

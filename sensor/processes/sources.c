@@ -104,7 +104,7 @@ static void source_init(struct tracker *tracker, struct source *source,
     tracker->bytes += SOURCE_OVERHEAD;
 }
 
-/* A device keeps the name that it first came with, so that a rename moves none of its facts. */
+/* A device stays under the name that it first came with, so that a rename moves no facts. */
 struct source *source_get(struct tracker *tracker, const struct identity *identity) {
     struct source *source = tracker->last_source;
     if (!source || !identity_equal(&source->identity, identity)) {

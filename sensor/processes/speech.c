@@ -72,7 +72,9 @@ struct fact speech_fact(struct tracker *tracker, const struct item *item, enum f
     lineage_describe(lineage, &fact);
     if (!process)
         return fact;
-    fact.id = hash_text(hash_number(fact.id, process->is.pid), name_of(process));
+    /* An act stays the same act when its process gains a name. */
+    bool by_name = item->kind == ITEM_PROCESS || !process->is.pid;
+    fact.id = hash_text(hash_number(fact.id, process->is.pid), by_name ? name_of(process) : NULL);
     fact.process = (struct fact_process){
         .pid = process->is.pid,
         .name = name_of(process),

@@ -14,6 +14,7 @@ struct source {
     nanos covered[COVERAGE_KINDS]; /* the latest report of each */
     nanos bound;                   /* the latest report of `bound_address` */
     struct ip bound_address;
+    uint64_t name_hash; /* of its latest record */
 };
 
 /* The hosts that share a short name, and so a partition. */
@@ -161,6 +162,8 @@ void host_note_agent(struct tracker *tracker, struct host *host);
 /* context.c */
 void context_cover(struct tracker *tracker, struct source *source, enum coverage coverage,
                    struct citation cited);
+/* Covers the host, under the name that this record gives it. */
+void context_name(struct tracker *tracker, struct source *source, const char *name, struct citation cited);
 void context_claim(struct tracker *tracker, struct source *source, struct ip address,
                    enum tie_method tie, struct citation cited);
 /* Puts a container runtime or, with FACT_EDITOR, an editor in the host's inventory. */
@@ -184,8 +187,8 @@ struct process *process_observe(struct tracker *tracker, struct source *source,
 /* Adds a process whose facts an earlier run has stored. */
 struct process *process_restore(struct tracker *tracker, struct source *source,
                                 const struct event *event);
-/* The same process id as it was at `time`, now that more of its history may be known. */
-struct process *process_as_of(const struct tracker *tracker, struct process *process, nanos time);
+/* Who held the act's process id at the time, now that more of its history may be known. */
+struct process *process_of_act(const struct tracker *tracker, const struct act *act);
 struct process *process_successor(const struct tracker *tracker, const struct process *process);
 void process_link(struct tracker *tracker, struct process *process);
 void process_changed(struct tracker *tracker, struct process *process);

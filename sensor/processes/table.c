@@ -126,13 +126,14 @@ static struct process *find_started(struct process *newest, const struct mention
     return glimpsed;
 }
 
-struct process *process_as_of(const struct tracker *tracker, struct process *process, nanos time) {
+struct process *process_of_act(const struct tracker *tracker, const struct act *act) {
+    struct process *process = act->process;
     if (!process || !process->is.pid)
         return process;
     struct process *newest = newest_with(tracker, process->item.source->host, process->is.pid);
     if (!newest->earlier)
         return process;
-    return find_running(newest, 0, time) ?: process;
+    return find_running(newest, act->start_known ? process->is.start : 0, act->item.cited.time) ?: process;
 }
 
 static bool is_exec_of(const struct process *process, const struct process *earlier) {

@@ -38,7 +38,7 @@ static void note_context(struct tracker *tracker, struct source *source,
         context_claim(tracker, source, event->host.addresses[i], TIE_FEED, cited);
     if (event->kind == EVENT_SOCKET && !ip_equal(event->net.client.ip, event->container.address))
         context_claim(tracker, source, event->net.client.ip, TIE_SOCKET, cited);
-    context_cover(tracker, source, COVERS_HOST, cited);
+    context_name(tracker, source, event->host.name, cited);
     if (event->process.parent_pid || event->ancestor_count)
         context_cover(tracker, source, COVERS_ANCESTRY, cited);
     if (event->kind == EVENT_PROCESS_EXIT)
@@ -151,8 +151,7 @@ static void settle_item(struct tracker *tracker, struct item *item) {
         container_report(tracker, (struct container *)item);
     } else {
         struct act *act = (struct act *)item;
-        if (!act->start_known)
-            process_hold(&act->process, process_as_of(tracker, act->process, item->cited.time));
+        process_hold(&act->process, process_of_act(tracker, act));
         (item->kind == ITEM_FILE ? file_report : network_report)(tracker, act);
     }
     arena_reset(&tracker->scratch);

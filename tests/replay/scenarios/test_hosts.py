@@ -26,7 +26,8 @@ def test_a_renamed_laptop_is_one_host(story):
     agent.writes(60, "cart.py")
     agent.shell(70, "pytest")
     session = story.hunt().session()
-    assert (session["host_id"], session["stage"]) == ("laptop-a", "lifecycle")
+    assert (session["host_id"], session["host"], session["stage"]) == ("laptop-a", "dev-ana",
+                                                                       "lifecycle")
 
 
 @pytest.mark.parametrize("first, first_id, second, second_id", [
