@@ -19,6 +19,8 @@ thresholds:
   max_level_share: 0.35
   # The run that carries on a loop already found, as after compaction, may be shorter.
   turns_to_resume: 3
+  # Two such runs with only a compaction between them count as one, with this many more turns.
+  turns_for_compaction: 2
   # A pause too short for anyone to type in scores two points, and one that is quick for a person
   # scores one. A run needs this many in all, and this many for each of its pauses.
   instant_pause: 2

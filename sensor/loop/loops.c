@@ -52,6 +52,7 @@ void loops_set_rules(struct loops *loops, const struct rules *rules) {
         .turns_per_rival = rules_threshold(rules, "turns_per_rival"),
         .long_pause_credit = rules_threshold(rules, "long_pause_credit"),
         .max_level_share = rules_threshold(rules, "max_level_share"),
+        .turns_for_compaction = rules_threshold(rules, "turns_for_compaction"),
         .turns_to_resume = rules_threshold(rules, "turns_to_resume"),
         .min_pause_points = rules_threshold(rules, "min_pause_points"),
         .points_per_pause = rules_threshold(rules, "points_per_pause"),

@@ -139,6 +139,29 @@ static bool resumes_loop(const struct window *window, struct run run, const stru
            thresholds->turns_to_resume + turns_for_rivals(window, run.first, thresholds);
 }
 
+/* The whole window is a run, a drop and another run. A summary replaces the history but not the
+ * prompt, so the drop ends above the first request. */
+static bool is_compacted_run(const struct window *window,
+                             const struct loop_thresholds *thresholds) {
+    const struct window_turn *turns = window->turns;
+    struct link links[WINDOW_TURNS] = {{.length = 1}};
+    size_t drop = 0, last = window->count - 1;
+    for (size_t i = 1; i <= last; i++) {
+        links[i] = (struct link){(uint8_t)(i + 1), (uint8_t)(i - 1)};
+        if (follows(&turns[i - 1], &turns[i], thresholds))
+            continue;
+        if (drop || !follows(&turns[0], &turns[i], thresholds))
+            return false;
+        drop = i;
+    }
+    struct pace pace = measure_pace(window, links, last, thresholds);
+    return drop && (double)MIN(drop, window->count - drop) >= thresholds->turns_to_resume &&
+           (double)window->count >= thresholds->min_turns + thresholds->turns_for_compaction &&
+           has_machine_pace(&pace, thresholds) && pace.waited_for_tool &&
+           MAX(turns[drop - 1].size, turns[last].size) - turns[0].size >=
+               thresholds->min_total_growth;
+}
+
 bool window_find_run(const struct window *window, size_t from, bool resuming,
                      const struct loop_thresholds *thresholds, struct run *out) {
     struct link links[WINDOW_TURNS];
@@ -151,5 +174,6 @@ bool window_find_run(const struct window *window, size_t from, bool resuming,
                       : reveals_loop(window, *out, &pace, thresholds)))
             return true;
     }
-    return false;
+    *out = (struct run){0, window->count - 1};
+    return is_compacted_run(window, thresholds);
 }

@@ -8,7 +8,7 @@ enum { WINDOW_TURNS = 64 };
 struct loop_thresholds {
     uint64_t min_request, min_growth, max_growth, min_total_growth;
     double min_turns, turns_per_rival, long_pause_credit, turns_to_resume, max_level_share;
-    double min_pause_points, points_per_pause;
+    double turns_for_compaction, min_pause_points, points_per_pause;
     nanos instant_pause, quick_pause, tool_pause, min_turn_time, max_pause;
 };
 

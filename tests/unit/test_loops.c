@@ -58,6 +58,8 @@ static struct row {
     {"a long pause makes up for one", "20 22 25 70 26 +30 30 +1 31", 7, 7},
     {"slow tools between instant ones", "20 22 +30 25 26 30 +1 31", 6, 6},
     {"compaction before it is found", "90 95 20 22 25 26 30 31 33", 9, 7},
+    {"compaction between two short runs", "20 30 40 50 22 24 26 28", 8, 8},
+    {"a drop below the first request is no compaction", "20 30 40 50 12 14 16 18"},
     {"compaction after it is found", "40 42 45 46 50 51 20 22 25", 6, 9},
     {"two agents in turn", "50 20 52 22 55 25 56 26 60 30 61 31 63", 13, 12},
     {"a batch after it is no part of it", "40 42 45 46 50 51 20 12 17 9 15 11", 6, 6},
