@@ -31,6 +31,15 @@ static bool sync_sinks(void *context) {
     return synced;
 }
 
+static bool has_due_partitions(struct store *store, nanos now) {
+    struct arena arena = {0};
+    const char **names;
+    size_t count = 0;
+    store->ops->due(store, "", now, 1, &arena, &names, &count);
+    arena_free(&arena);
+    return count > 0;
+}
+
 bool live_settle(struct live *live, nanos now, bool last) {
     struct store *store = live->store;
     live->now = now;
@@ -42,8 +51,10 @@ bool live_settle(struct live *live, nanos now, bool last) {
         status = STORE_UNAVAILABLE;
     live->store_down = status == STORE_UNAVAILABLE;
     live->settled_at = clock_steady();
-    /* Redis keeps what the spools could not take. Memory does not. */
-    return status == STORE_OK && (live->shared || !live->undelivered);
+    if (status != STORE_OK || live->shared)
+        return status == STORE_OK;
+    /* Memory does not outlive a crash, so facts are safe only once their alerts are spooled. */
+    return !live->undelivered && (last || !has_due_partitions(store, now));
 }
 
 void live_checkpoint(struct live *live) {

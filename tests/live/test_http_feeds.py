@@ -4,7 +4,7 @@ import concurrent.futures
 import pytest
 
 from support.network import SERVER
-from support.sensor import agent_on
+from support.sensor import agent_on, lines, recent_feed
 
 pytestmark = pytest.mark.threaded
 
@@ -23,11 +23,15 @@ def test_listens_on_loopback_and_takes_plain_and_gzip(sensors):
         "http", None)
 
 
-def test_an_acknowledged_record_survives_kill_9(sensors):
+@pytest.mark.parametrize("count", [1, 2500], ids=["one", "more than the engine does in a turn"])
+def test_acknowledged_records_survive_kill_9(sensors, count):
+    feed = recent_feed()
+    for number in range(count):
+        feed.host(f"h{number}").start(0, "claude").exits(1)
     first = sensors.watch("--listen", 0)
-    assert first.post(agent_on("a"))[0] == 200
+    assert first.post(lines(feed.records))[0] == 200
     alerts = first.kill().alerts + sensors.watch("--listen", 0).stop().alerts
-    assert len({alert["id"] for alert in alerts}) == 1
+    assert len({alert["id"] for alert in alerts}) == count
 
 
 def test_many_senders_at_once(sensors):
