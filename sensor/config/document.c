@@ -9,7 +9,12 @@
 
 #include "parsers/base/text.h"
 
-enum { MAX_KEYS = 1000, MAX_KEY_SHOWN = 60 };
+enum { MAX_KEYS = 1000, MAX_KEY_SHOWN = 60, MAX_ANCHORS = 1000, MAX_COPIED = 100000 };
+
+struct anchor {
+    const char *name;
+    struct node value;
+};
 
 struct loader {
     yaml_parser_t parser;
@@ -17,9 +22,12 @@ struct loader {
     size_t size;
     struct arena *arena;
     struct error *error;
+    struct anchor *anchors;
+    size_t anchor_count, copied;
     /* The current event. */
     yaml_event_type_t type;
     struct node node;
+    const char *anchor; /* that it sets or, as an alias, refers to; or NULL */
 };
 
 bool node_fail(const struct node *node, struct error *error, const char *format, ...) {
@@ -86,10 +94,32 @@ static bool take_scalar(struct loader *loader, const yaml_event_t *event) {
     node->text = arena_text(loader->arena, (const char *)event->data.scalar.value, length);
     if (strlen(node->text) != length)
         return node_fail(node, loader->error, "a value holds a NUL character; remove it");
-    bool null = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
-                (strcmp(node->text, "~") == 0 || strcasecmp(node->text, "null") == 0);
+    bool plain = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    /* From a word processor. They would become part of the value, which would then match nothing.
+     */
+    if (plain && (text_starts(node->text, "\u201c") || text_starts(node->text, "\u2018") ||
+                  text_starts(node->text, "\u201e")))
+        return node_fail(node, loader->error, "this value is in curly quotes; use straight quotes");
+    if (plain && (text_starts(node->text, "\u00a0") || text_ends(node->text, "\u00a0")))
+        return node_fail(node, loader->error, "this line has a no-break space; use plain spaces");
+    bool null = plain && (strcmp(node->text, "~") == 0 || strcasecmp(node->text, "null") == 0);
     node->kind = null || length == 0 ? NODE_EMPTY : NODE_TEXT;
     return true;
+}
+
+static const yaml_char_t *anchor_of(const yaml_event_t *event) {
+    switch (event->type) {
+    case YAML_ALIAS_EVENT:
+        return event->data.alias.anchor;
+    case YAML_SCALAR_EVENT:
+        return event->data.scalar.anchor;
+    case YAML_SEQUENCE_START_EVENT:
+        return event->data.sequence_start.anchor;
+    case YAML_MAPPING_START_EVENT:
+        return event->data.mapping_start.anchor;
+    default:
+        return NULL;
+    }
 }
 
 static bool next_event(struct loader *loader) {
@@ -99,12 +129,62 @@ static bool next_event(struct loader *loader) {
     loader->type = event.type;
     loader->node = (struct node){.path = loader->path, .line = (uint32_t)event.start_mark.line + 1};
     bool ok = event.type != YAML_SCALAR_EVENT || take_scalar(loader, &event);
+    loader->anchor = arena_strdup(loader->arena, (const char *)anchor_of(&event));
     yaml_event_delete(&event);
-    if (loader->type == YAML_ALIAS_EVENT)
-        return node_fail(&loader->node, loader->error,
-                         "aliases are not supported; write the value out, or put quotes around "
-                         "one that starts with *");
     return ok;
+}
+
+/* Gives the node children of its own, since --set and the readers change a tree in place. */
+static bool copy_below(struct loader *loader, struct node *node, unsigned depth) {
+    loader->copied += 1 + (node->text ? strlen(node->text) / sizeof *node : 0);
+    if (loader->copied > MAX_COPIED || depth > DOCUMENT_MAX_DEPTH)
+        return false;
+    struct node from = *node;
+    node->text = arena_strdup(loader->arena, from.text);
+    node->children = NULL;
+    node->count = 0;
+    for (size_t i = 0; i < from.count; i++) {
+        struct node child = from.children[i];
+        child.key = from.kind == NODE_LIST ? node->key : child.key;
+        if (!copy_below(loader, &child, depth + 1))
+            return false;
+        ARENA_PUSH(loader->arena, node->children, node->count, child);
+    }
+    return true;
+}
+
+static bool read_alias(struct loader *loader, const char *key, unsigned depth, struct node *out) {
+    size_t i = loader->anchor_count;
+    while (i && strcmp(loader->anchors[i - 1].name, loader->anchor) != 0)
+        i--;
+    if (!i)
+        return node_fail(
+            &loader->node, loader->error,
+            "this alias has no anchor above it; put quotes around a value that starts with *");
+    *out = loader->anchors[i - 1].value;
+    out->key = key;
+    return copy_below(loader, out, depth) ||
+           node_fail(&loader->node, loader->error,
+                     "aliases make this file too large or too deep; write less with them");
+}
+
+/* `<<: *defaults` adds the keys that the mapping does not give itself. */
+static bool merge_keys(struct loader *loader, struct node *map) {
+    struct node *entry = node_child(map, "<<");
+    if (!entry)
+        return true;
+    struct node merged = *entry;
+    *entry = map->children[--map->count];
+    const struct node *sources = merged.kind == NODE_LIST ? merged.children : &merged;
+    for (size_t i = 0; i < (merged.kind == NODE_LIST ? merged.count : 1); i++) {
+        if (sources[i].kind != NODE_MAP || map->count + sources[i].count > MAX_KEYS)
+            return node_fail(&merged, loader->error,
+                             "<< takes an alias of a mapping, as in <<: *defaults");
+        for (size_t j = 0; j < sources[i].count; j++)
+            if (!node_child(map, sources[i].children[j].key))
+                ARENA_PUSH(loader->arena, map->children, map->count, sources[i].children[j]);
+    }
+    return true;
 }
 
 static bool read_value(struct loader *loader, const char *key, unsigned depth, struct node *out);
@@ -127,8 +207,7 @@ static bool read_entry(struct loader *loader, const struct node *map, unsigned d
     return true;
 }
 
-/* Reads the value that the current event begins. */
-static bool read_value(struct loader *loader, const char *key, unsigned depth, struct node *out) {
+static bool read_written(struct loader *loader, const char *key, unsigned depth, struct node *out) {
     *out = loader->node;
     out->key = key;
     if (loader->type == YAML_SCALAR_EVENT)
@@ -139,7 +218,7 @@ static bool read_value(struct loader *loader, const char *key, unsigned depth, s
     out->kind = loader->type == YAML_MAPPING_START_EVENT ? NODE_MAP : NODE_LIST;
     while (next_event(loader)) {
         if (loader->type == YAML_MAPPING_END_EVENT || loader->type == YAML_SEQUENCE_END_EVENT)
-            return true;
+            return merge_keys(loader, out);
         struct node child;
         if (out->kind == NODE_MAP ? !read_entry(loader, out, depth + 1, &child)
                                   : !read_value(loader, key, depth + 1, &child))
@@ -147,6 +226,21 @@ static bool read_value(struct loader *loader, const char *key, unsigned depth, s
         ARENA_PUSH(loader->arena, out->children, out->count, child);
     }
     return false;
+}
+
+/* Reads the value that the current event begins. */
+static bool read_value(struct loader *loader, const char *key, unsigned depth, struct node *out) {
+    const char *anchor = loader->anchor;
+    if (loader->type == YAML_ALIAS_EVENT)
+        return read_alias(loader, key, depth, out);
+    if (!read_written(loader, key, depth, out))
+        return false;
+    if (anchor && loader->anchor_count == MAX_ANCHORS)
+        return node_fail(out, loader->error, "more than %d anchors; remove some", MAX_ANCHORS);
+    if (anchor)
+        ARENA_PUSH(loader->arena, loader->anchors, loader->anchor_count,
+                   (struct anchor){anchor, *out});
+    return true;
 }
 
 static bool read_stream(struct loader *loader, struct node *root) {

@@ -60,10 +60,11 @@ static bool read_signal_set(struct reading *reading, const struct node *node,
 }
 
 static bool finish_approval(struct reading *reading, const struct node *map, void *out) {
-    static const char *const limits[] = {"agent", "host", "user", "provider"};
+    static const char *const limits[] = {"agent", "host", "user", "provider", "providers"};
     for (size_t i = 0; i < COUNT(limits); i++) {
         const struct node *limit = node_child(map, limits[i]);
-        if (limit && limit->kind == NODE_EMPTY && !*limit->text)
+        if (limit &&
+            (limit->kind == NODE_LIST ? !limit->count : limit->kind == NODE_EMPTY && !*limit->text))
             return node_fail(limit, reading->error,
                              "%s is blank, which would approve any; fill it in or remove the key",
                              limit->key);
