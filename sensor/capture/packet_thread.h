@@ -46,7 +46,7 @@ MUST_USE bool packet_thread_init(struct packet_thread *thread, size_t ring_count
                                  const struct interest *interest, size_t flow_memory,
                                  size_t queue_memory);
 void packet_thread_free(struct packet_thread *thread);
-void *packet_thread_run(void *thread);
+void *packet_thread_run(void *context); /* takes the thread */
 void packet_thread_wake(struct packet_thread *thread);
 /* Reads what the others handed over after it ended. For when all of them have. */
 void packet_thread_read_inbox(struct packet_thread *thread);

@@ -49,11 +49,10 @@ static bool add_tree(struct listing *listing, const char *path, unsigned depth) 
             continue;
         const char *inner = arena_printf(&listing->arena, "%s%s%s", path,
                                          text_ends(path, "/") ? "" : "/", entry->d_name);
-        if (S_ISREG(status.st_mode))
+        bool enters = S_ISDIR(status.st_mode) && entry->d_type != DT_LNK && depth < MAX_DEPTH;
+        /* A folder that cannot be entered is listed, so that reading it names the cause. */
+        if (enters ? !add_tree(listing, inner, depth + 1) : S_ISREG(status.st_mode))
             listing_add(listing, inner, &status);
-        else if (S_ISDIR(status.st_mode) && entry->d_type != DT_LNK && depth < MAX_DEPTH &&
-                 !add_tree(listing, inner, depth + 1))
-            listing_add(listing, inner, &status); /* reading it will name the cause */
     }
     closedir(folder);
     return true;

@@ -85,7 +85,8 @@ static void check_feed(struct live *live, struct feed_stats feed, nanos now) {
     bool silent = limit && now - MAX(feed.heard_at, live->store_down_at) > limit;
     if (feed.problem)
         health_report(&live->health, CONDITION_FEED_DEAD, feed.source,
-                      "The feed %s cannot be read: %s.", feed.source, without_path(feed.problem, feed.source));
+                      "The feed %s cannot be read: %s.", feed.source,
+                      without_path(feed.problem, feed.source));
     else if (silent)
         health_report(&live->health, CONDITION_FEED_DEAD, feed.source,
                       "The feed %s has brought nothing for %s. Check the tool that writes it.",

@@ -13,7 +13,7 @@
 
 enum {
     HOST_SIZE = 256,
-    DEFAULT_SIZE = 8000, /* rsyslog and syslog-ng cut messages at about 8 KiB unless told not to */
+    MESSAGE_SIZE = 8000, /* rsyslog and syslog-ng cut messages at about 8 KiB unless told not to */
     DATAGRAM_MAX = 65000,
     DATAGRAM_BURST = 10, /* few enough for a receiver's default socket buffer */
 };
@@ -38,7 +38,6 @@ struct syslog {
     enum format format;
     unsigned facility;
     bool line_framing;
-    size_t max_size;
     char host[HOST_SIZE];
 };
 
@@ -89,9 +88,6 @@ static void *syslog_open(const struct transport_setup *setup, struct error *erro
         return NULL;
     }
     syslog->format = setup->format;
-    syslog->max_size = DEFAULT_SIZE;
-    if (syslog->kind == LINK_UDP)
-        syslog->max_size = MIN(syslog->max_size, DATAGRAM_MAX);
     const char *sensor = setup->shared->sensor;
     snprintf(syslog->host, sizeof syslog->host, "%s", sensor && *sensor ? sensor : "-");
     for (char *byte = syslog->host; *byte; byte++)
@@ -106,8 +102,7 @@ static void write_message(const struct syslog *syslog, const json_t *record, str
     buffer_printf(out, "<%u>1 %s %s agenttap - %s - ",
                   syslog->facility * 8 + levels[format_severity(record)],
                   time ? time_format(time, text) : "-", syslog->host, record_text(record, "type"));
-    format_record_within(syslog->format, record,
-                         syslog->max_size - MIN(out->size, syslog->max_size), out);
+    format_record_within(syslog->format, record, MESSAGE_SIZE - MIN(out->size, MESSAGE_SIZE), out);
     for (char *end = out->data; (end = strchr(end, '\n'));) /* the text format has several lines */
         *end = ';';
 }

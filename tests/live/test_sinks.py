@@ -8,7 +8,8 @@ from support.certificates import make_certificate
 from support.program import json_lines
 from support.receivers import Elastic, Receiver, Reply, Rsyslog, Splunk
 from support.redis_server import RedisServer
-from support.sensor import agent_on, whole_lines
+from support.sensor import agent_on, append, lines, recent_feed, whole_lines
+from support.waiting import wait_until
 
 pytestmark = pytest.mark.threaded
 
@@ -60,6 +61,28 @@ def test_rsyslog_parses_every_message(deliver, closing, tmp_path, certificate, s
     assert messages[0] == {"protocol-version": "1", "syslogfacility-text": "local3",
                            "syslogseverity-text": "notice", "hostname": "tap-1",
                            "app-name": "agenttap", "msgid": "alert"}
+
+
+@pytest.mark.needs_program("rsyslogd")
+@pytest.mark.parametrize("form", ["json", "ocsf", "ecs"])
+def test_a_long_alert_sheds_evidence_to_reach_rsyslog_whole(sensors, closing, tmp_path,
+                                                            certificate, form):
+    rsyslog = closing(Rsyslog(tmp_path, "tcp", certificate))
+    rsyslog.start()
+    feed = recent_feed()
+    agent = feed.host("a").start(0, "claude")
+    for at in range(1, 12):
+        agent.start(at, f"pytest tests/{'deep/' * 30}test_{at}.py")
+        agent.writes(at, f"src/{'deep/' * 30}{at}.py")
+    agent.looks_up(20, "api.anthropic.com")
+    sensor = sensors.watch("--listen", 0, config={"sinks": [
+        {"type": "syslog", "url": rsyslog.url, "format": form, "min_severity": "high"}]})
+    sensor.post(lines(feed.records))
+    assert len(json.dumps(sensor.stop().alerts[-1])) > 10_000
+    [message] = wait_until(lambda: rsyslog.messages, "the message")
+    document = json.loads(message["msg"])
+    record = document.get("unmapped") or document.get("agenttap") or document
+    assert record["stage"] == "lifecycle" and record["evidence_omitted"] > 0
 
 
 @pytest.mark.needs_program("rsyslogd")
@@ -187,6 +210,18 @@ def test_redis_stream(deliver, tmp_path):
     alerts = sensor.stop().alerts
     assert [json.loads(entry["record"]) for entry in entries] == alerts
     assert (entries[0]["id"], entries[0]["type"]) == (alerts[0]["id"], "alert")
+
+
+def test_a_hunt_sends_only_when_asked_and_fails_if_it_cannot(sensors, agenttap, closing, tmp_path):
+    splunk = closing(Splunk())
+    feed = append(tmp_path / "edr.jsonl", agent_on("a"))
+    config = sensors.configure({"sinks": [splunk_sink(splunk)]})
+    alerts = agenttap.hunt("-c", config, feed).alerts
+    assert not splunk.requests
+    agenttap.hunt("-c", config, "--send", feed)
+    assert [envelope["event"] for envelope in splunk.stored] == alerts != []
+    splunk.token = "another"
+    assert "1 record not sent" in agenttap.hunt("-c", config, "--send", feed, status=1).stderr
 
 
 @pytest.mark.parametrize("sink, cause", [
