@@ -2,8 +2,6 @@
 
 #include "parsers/wire/ja4.h"
 
-#include <stdlib.h>
-
 #include "parsers/wire/prefix.h"
 
 enum { LIST_LONGEST = 1024, HASH_DIGITS = 12, COUNT_HIGHEST = 99 };
@@ -33,8 +31,17 @@ static void list_add_all(struct list *list, struct cursor values) {
         list_add(list, cursor_uint(&values, 2));
 }
 
-static int compare_values(const void *a, const void *b) {
-    return ORDER(*(const uint16_t *)a, *(const uint16_t *)b);
+/* Shell sort: on a few dozen values it is several times as fast as qsort. */
+static void list_sort(struct list *list) {
+    static const size_t gaps[] = {121, 40, 1};
+    for (size_t round = 0; round < COUNT(gaps); round++)
+        for (size_t gap = gaps[round], i = gap; i < list->count; i++) {
+            uint16_t value = list->values[i];
+            size_t at = i;
+            for (; at >= gap && list->values[at - gap] > value; at -= gap)
+                list->values[at] = list->values[at - gap];
+            list->values[at] = value;
+        }
 }
 
 static uint32_t highest_version(struct cursor versions, uint32_t otherwise) {
@@ -65,8 +72,8 @@ static void read_traits(const struct tls_hello *hello, struct traits *out) {
         else if (type == TLS_EXTENSION_SIGNATURE_ALGORITHMS)
             list_add_all(&out->signatures, cursor_sized(&data, 2));
     }
-    qsort(out->ciphers.values, out->ciphers.count, sizeof(uint16_t), compare_values);
-    qsort(out->extensions.values, out->extensions.count, sizeof(uint16_t), compare_values);
+    list_sort(&out->ciphers);
+    list_sort(&out->extensions);
 }
 
 static char *write_version(char *to, uint32_t version) {
@@ -94,12 +101,14 @@ static char *write_protocol(char *to, struct cursor protocols) {
 
 /* Hashes "002f,0035,...", with `lead` before it unless that is NUL. */
 static void hash_list(SHA256_CTX *hash, char lead, const struct list *list) {
+    char text[5 * LIST_LONGEST], *to = text;
     for (size_t i = 0; i < list->count; i++, lead = ',') {
-        unsigned value = list->values[i];
-        char text[] = {lead, hex_digits[value >> 12], hex_digits[value >> 8 & 15],
-                       hex_digits[value >> 4 & 15], hex_digits[value & 15]};
-        SHA256_Update(hash, text + !lead, sizeof text - !lead);
+        if (lead)
+            *to++ = lead;
+        for (int shift = 12; shift >= 0; shift -= 4)
+            *to++ = hex_digits[list->values[i] >> shift & 15];
     }
+    SHA256_Update(hash, text, (size_t)(to - text));
 }
 
 /* `second` may be NULL. */

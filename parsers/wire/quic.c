@@ -35,7 +35,7 @@ struct assembly {
 
 struct quic_reader {
     struct aes *aes;
-    struct quic_salts salts;
+    struct quic_schedule schedule;
     struct assembly assembly;
     bool overflowed;                  /* a piece of this datagram did not fit the assembly */
     uint8_t opened[DATAGRAM_LONGEST]; /* one packet without its protection */
@@ -54,7 +54,7 @@ struct quic_reader *quic_reader_new(void) {
     struct quic_reader *reader = calloc(1, sizeof *reader);
     if (!reader)
         return NULL;
-    quic_salts_init(&reader->salts);
+    quic_schedule_init(&reader->schedule, false);
     reader->aes = aes_new(false);
     if (reader->aes)
         return reader;
@@ -267,7 +267,7 @@ static bool read_with_id(struct quic_reader *reader, const struct long_packet *p
                          struct cursor id) {
     struct assembly *assembly = &reader->assembly;
     struct quic_keys keys;
-    quic_derive_keys(&reader->salts, packet->family, id, &keys);
+    quic_derive_keys(&reader->schedule, packet->family, id, &keys);
     if (!read_with_keys(reader, packet, &keys))
         return false;
     assembly->keys = keys;

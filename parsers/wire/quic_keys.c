@@ -1,20 +1,11 @@
 /* HKDF (RFC 5869) where every message fits one block, so a set of keys takes 14 runs of SHA-256's
- * compression function and nothing else. */
-#include "parsers/wire/digest.h"
-
+ * compression function, two or three at a time, and nothing else. */
 #include "parsers/wire/quic_keys.h"
 
 #include <endian.h>
 #include <string.h>
 
-enum { SALT_SIZE = 20, INNER_PAD = 0x36, OUTER_PAD = 0x5c };
-
-struct labels {
-    const char *key, *iv, *header_key;
-};
-
-static const struct labels v1_labels = {"tls13 quic key", "tls13 quic iv", "tls13 quic hp"};
-static const struct labels v2_labels = {"tls13 quicv2 key", "tls13 quicv2 iv", "tls13 quicv2 hp"};
+enum { SALT_SIZE = 20, INNER_PAD = 0x36363636, OUTER_PAD = 0x5c5c5c5c, KEYS_DERIVED = 3 };
 
 static const char *const salts_of[QUIC_UNKNOWN] = {
     [QUIC_V1] = "\x38\x76\x2c\xf7\xf5\x59\x34\xb3\x4d\x17\x9a\xe6\xa4\xc8\x0c\xad\xcc\xbb\x7f\x0a",
@@ -40,74 +31,87 @@ enum quic_family quic_family_of(uint32_t version) {
     return draft >= 29 ? QUIC_DRAFT_29 : QUIC_DRAFT_23;
 }
 
-static void absorb_key(const uint8_t *key, size_t size, uint8_t pad, uint32_t state[8]) {
-    uint8_t block[SHA256_CBLOCK] = {0};
-    memcpy(block, key, size);
-    for (size_t i = 0; i < sizeof block; i++)
-        block[i] ^= pad;
-    SHA256_CTX hash;
-    SHA256_Init(&hash);
-    SHA256_Transform(&hash, block);
-    memcpy(state, hash.h, sizeof hash.h);
-}
-
-static void hmac_key_init(struct hmac_key *out, const uint8_t *key, size_t size) {
-    absorb_key(key, size, INNER_PAD, out->inner);
-    absorb_key(key, size, OUTER_PAD, out->outer);
-}
-
-/* Pads the `size` bytes that start `block`, which is zero after them, and hashes them after the
- * key block. Leaves the digest at the start of `block` and the padding after it. */
-static void finish_hash(const uint32_t state[8], uint8_t block[SHA256_CBLOCK], size_t size) {
-    size_t bits = 8 * (SHA256_CBLOCK + size);
-    block[size] = 0x80;
-    block[SHA256_CBLOCK - 2] = (uint8_t)(bits >> 8);
-    block[SHA256_CBLOCK - 1] = (uint8_t)bits;
-    SHA256_CTX hash;
-    memcpy(hash.h, state, sizeof hash.h);
-    SHA256_Transform(&hash, block);
-    for (size_t i = 0; i < COUNT(hash.h); i++) {
-        uint32_t word = htobe32(hash.h[i]);
-        memcpy(block + i * sizeof word, &word, sizeof word);
-    }
-}
-
-/* In place, for a message of under 32 bytes. */
-static void hmac(const struct hmac_key *key, uint8_t block[SHA256_CBLOCK], size_t size) {
-    finish_hash(key->inner, block, size);
-    finish_hash(key->outer, block, SHA256_DIGEST_LENGTH);
+/* Bytes as the words of a block that follows a key block. */
+static struct sha256_block pad_message(const void *message, size_t size) {
+    uint32_t words[16] = {0};
+    if (size)
+        memcpy(words, message, size);
+    ((uint8_t *)words)[size] = 0x80;
+    struct sha256_block block;
+    for (size_t i = 0; i < COUNT(words); i++)
+        block.quads[i / 4][i % 4] = be32toh(words[i]);
+    block.quads[3][3] = (uint32_t)(8 * (sizeof block + size));
+    return block;
 }
 
 /* RFC 8446 section 7.1, with no context. */
-static void expand_label(const struct hmac_key *secret, const char *label, uint8_t *out,
-                         size_t size) {
+static struct sha256_block pad_label(const char *label, size_t size) {
     size_t length = strlen(label);
-    uint8_t block[SHA256_CBLOCK] = {0, (uint8_t)size, (uint8_t)length};
-    memcpy(block + 3, label, length + 1); /* its NUL serves as the context's length */
-    block[length + 4] = 1;                /* the number of this block of output */
-    hmac(secret, block, length + 5);
-    memcpy(out, block, size);
+    uint8_t info[32] = {0, (uint8_t)size, (uint8_t)length};
+    memcpy(info + 3, label, length + 1); /* its NUL serves as the context's length */
+    info[length + 4] = 1;                /* the number of this block of output */
+    return pad_message(info, length + 5);
 }
 
-void quic_salts_init(struct quic_salts *salts) {
-    for (size_t i = 0; i < COUNT(salts_of); i++)
-        hmac_key_init(&salts->of[i], (const uint8_t *)salts_of[i], SALT_SIZE);
+static struct hmac_key hmac_key_of(sha256_fn *compress, const struct sha256_state *key) {
+    static const uint32_t pads[] = {INNER_PAD, OUTER_PAD};
+    struct sha256_block blocks[2];
+    for (size_t i = 0; i < 2; i++) {
+        sha256_quad pad = {pads[i], pads[i], pads[i], pads[i]};
+        blocks[i] = (struct sha256_block){{key->quads[0] ^ pad, key->quads[1] ^ pad, pad, pad}};
+    }
+    struct hmac_key out;
+    compress(&sha256_start, blocks, 2, out.states);
+    return out;
 }
 
-void quic_derive_keys(const struct quic_salts *salts, enum quic_family family, struct cursor id,
-                      struct quic_keys *out) {
-    uint8_t block[SHA256_CBLOCK] = {0};
-    if (id.left)
-        memcpy(block, id.at, id.left);
-    hmac(&salts->of[family], block, id.left);
+static void hmac(sha256_fn *compress, const struct hmac_key *key,
+                 const struct sha256_block *messages, size_t count, struct sha256_state *out) {
+    struct sha256_block outer[KEYS_DERIVED];
+    compress(&key->states[0], messages, count, out);
+    for (size_t i = 0; i < count; i++)
+        outer[i] = (struct sha256_block){
+            {out[i].quads[0], out[i].quads[1], {0x80000000}, {0, 0, 0, 8 * (64 + 32)}}};
+    compress(&key->states[1], outer, count, out);
+}
 
-    struct hmac_key secret;
-    hmac_key_init(&secret, block, SHA256_DIGEST_LENGTH);
-    expand_label(&secret, "tls13 client in", block, SHA256_DIGEST_LENGTH);
-    hmac_key_init(&secret, block, SHA256_DIGEST_LENGTH);
+void quic_schedule_init(struct quic_schedule *schedule, bool portable) {
+    static const char *const labels[2][KEYS_DERIVED] = {
+        {"tls13 quic key", "tls13 quic iv", "tls13 quic hp"},
+        {"tls13 quicv2 key", "tls13 quicv2 iv", "tls13 quicv2 hp"}};
+    schedule->compress = sha256_compressor(portable);
+    for (size_t i = 0; i < COUNT(salts_of); i++) {
+        struct sha256_state salt = {0};
+        for (size_t at = 0; at < SALT_SIZE; at++)
+            salt.quads[at / 16][at / 4 % 4] |= (uint32_t)(uint8_t)salts_of[i][at]
+                                               << (24 - at % 4 * 8);
+        schedule->salts[i] = hmac_key_of(schedule->compress, &salt);
+    }
+    schedule->client_label = pad_label("tls13 client in", sizeof(struct sha256_state));
+    for (size_t set = 0; set < COUNT(labels); set++)
+        for (size_t i = 0; i < KEYS_DERIVED; i++)
+            schedule->labels[set][i] =
+                pad_label(labels[set][i], i == 1 ? QUIC_IV_SIZE : QUIC_KEY_SIZE);
+}
 
-    const struct labels *labels = family == QUIC_V2 ? &v2_labels : &v1_labels;
-    expand_label(&secret, labels->key, out->key, sizeof out->key);
-    expand_label(&secret, labels->iv, out->iv, sizeof out->iv);
-    expand_label(&secret, labels->header_key, out->header_key, sizeof out->header_key);
+static void write_bytes(uint8_t *out, const struct sha256_state *digest, size_t size) {
+    for (size_t i = 0; i < size / 4; i++) {
+        uint32_t word = htobe32(digest->quads[0][i]);
+        memcpy(out + 4 * i, &word, sizeof word);
+    }
+}
+
+void quic_derive_keys(const struct quic_schedule *schedule, enum quic_family family,
+                      struct cursor id, struct quic_keys *out) {
+    sha256_fn *compress = schedule->compress;
+    struct sha256_block message = pad_message(id.at, id.left);
+    struct sha256_state digests[KEYS_DERIVED];
+    hmac(compress, &schedule->salts[family], &message, 1, digests);
+    struct hmac_key secret = hmac_key_of(compress, digests);
+    hmac(compress, &secret, &schedule->client_label, 1, digests);
+    secret = hmac_key_of(compress, digests);
+    hmac(compress, &secret, schedule->labels[family == QUIC_V2], KEYS_DERIVED, digests);
+    write_bytes(out->key, &digests[0], sizeof out->key);
+    write_bytes(out->iv, &digests[1], sizeof out->iv);
+    write_bytes(out->header_key, &digests[2], sizeof out->header_key);
 }

@@ -1,6 +1,7 @@
 /* The keys of a client's Initial packets, which anyone can derive (RFC 9001 section 5.2). */
 #pragma once
 #include "parsers/base/cursor.h"
+#include "parsers/wire/sha256.h"
 
 enum { QUIC_ID_LONGEST = 20, QUIC_KEY_SIZE = 16, QUIC_IV_SIZE = 12 };
 
@@ -19,15 +20,18 @@ struct quic_keys {
 
 /* SHA-256's state after each of HMAC's two key blocks. */
 struct hmac_key {
-    uint32_t inner[8], outer[8];
+    struct sha256_state states[2];
 };
 
-struct quic_salts {
-    struct hmac_key of[QUIC_UNKNOWN];
+/* All that does not depend on the connection. */
+struct quic_schedule {
+    sha256_fn *compress;
+    struct hmac_key salts[QUIC_UNKNOWN];
+    struct sha256_block client_label, labels[2][3];
 };
 
 enum quic_family quic_family_of(uint32_t version);
-void quic_salts_init(struct quic_salts *salts);
+void quic_schedule_init(struct quic_schedule *schedule, bool portable); /* as sha256_compressor() */
 /* `id` is the client's first destination connection ID, of at most QUIC_ID_LONGEST bytes. */
-void quic_derive_keys(const struct quic_salts *salts, enum quic_family family, struct cursor id,
-                      struct quic_keys *out);
+void quic_derive_keys(const struct quic_schedule *schedule, enum quic_family family,
+                      struct cursor id, struct quic_keys *out);

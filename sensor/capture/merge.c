@@ -160,6 +160,13 @@ enum merge_step merge_next(struct merge *merge, struct packet *out) {
     return head->data == (const uint8_t *)top->doubted.data ? MERGE_TRANSIENT : MERGE_PACKET;
 }
 
+size_t merge_next_run(struct merge *merge, struct packet *out, size_t room) {
+    nanos before = merge->opened < merge->count ? merge->queue[merge->opened].start : TIME_NEVER;
+    for (size_t child = 1; child < MIN(merge->open_count, 3); child++)
+        before = MIN(before, merge->heap[child]->source->head.time);
+    return source_take_run(merge->heap[0]->source, before, out, room);
+}
+
 void merge_resume(struct merge *merge, struct read_buffer *spare) {
     if (!merge->paused)
         return;
@@ -170,10 +177,10 @@ void merge_resume(struct merge *merge, struct read_buffer *spare) {
     merge->paused = false;
 }
 
-void merge_note_unknown_link(struct merge *merge) {
+void merge_note_unknown_link(struct merge *merge, uint32_t link) {
     struct source *top = merge->heap[0]->source;
     top->unknown_links++;
-    top->unknown_link = top->head.link;
+    top->unknown_link = link;
 }
 
 uint64_t merge_position(const struct merge *merge) {

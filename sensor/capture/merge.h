@@ -16,11 +16,13 @@ enum merge_step {
 struct merge *merge_new(const struct input_files *files); /* of those that are captures */
 void merge_free(struct merge *merge);                     /* accepts NULL */
 enum merge_step merge_next(struct merge *merge, struct packet *out);
+/* After MERGE_PACKET: more packets of the same file that follow at once, often none. */
+size_t merge_next_run(struct merge *merge, struct packet *out, size_t room);
 /* Reads on after a pause. Where earlier packets are still in use, pass a `spare` buffer, which may
  * be empty: it is exchanged for the one that holds them. */
 void merge_resume(struct merge *merge, struct read_buffer *spare);
-void merge_note_unknown_link(struct merge *merge);  /* of the last packet */
-uint64_t merge_position(const struct merge *merge); /* the stored bytes read so far */
+void merge_note_unknown_link(struct merge *merge, uint32_t link); /* of the last packet */
+uint64_t merge_position(const struct merge *merge);               /* the stored bytes read so far */
 uint64_t merge_absurd_times(const struct merge *merge);
 void merge_describe(const struct merge *merge, json_t *inputs);
 bool merge_incomplete(const struct merge *merge);

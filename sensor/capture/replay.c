@@ -2,6 +2,7 @@
  * ready: its own shard's part of a round, reading the next round, or another shard's part. */
 #include "sensor/capture/replay.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -124,6 +125,11 @@ static bool allocate(struct replay *replay, const struct interest *interest, siz
 
 struct replay *replay_open(const struct input_files *files, const struct interest *interest,
                            unsigned threads, size_t memory, struct error *error) {
+#ifdef M_TRIM_THRESHOLD
+    /* Observations come in a burst each second. Their memory should not go back in between. */
+    mallopt(M_TRIM_THRESHOLD, (int)MIN(memory / 16, INT32_MAX));
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+#endif
     struct replay *replay = must_alloc(sizeof *replay);
     pthread_mutex_init(&replay->lock, NULL);
     pthread_cond_init(&replay->changed, NULL);

@@ -5,12 +5,13 @@
 #include "parsers/base/memory.h"
 #include "sensor/flows/region.h"
 
-enum { COPIES_MAX = 256 * 1024 };
+enum { RUN = 32, COPIES_MAX = 256 * 1024, NOTES_KEPT = 256, PREFETCH_LEAD = 4 };
 
+/* What sorting needs, so that it seldom touches an observation. */
 struct round_note {
-    struct round_note *older;
-    size_t number;                  /* within its share */
-    struct observation observation; /* followed by its texts */
+    nanos seen_at;
+    int64_t rank; /* a packet's order, or for a timer something below that */
+    const struct observation *observation;
 };
 
 static size_t round_size(size_t share_count) {
@@ -27,48 +28,72 @@ struct round *round_new(size_t share_count) {
 void round_free(struct round *round) {
     if (!round)
         return;
-    for (size_t i = 0; i < round->share_count; i++)
+    for (size_t i = 0; i < round->share_count; i++) {
         arena_free(&round->shares[i].arena);
+        free(round->shares[i].notes);
+    }
     arena_free(&round->copies);
     free(round->spare.bytes);
     region_free(round, round_size(round->share_count));
 }
 
+struct filling {
+    struct round *round;
+    struct merge *merge;
+    struct intake *intake;
+    size_t count, copied;
+};
+
+static inline void add_packet(struct filling *filling, const struct packet *packet,
+                              bool transient) {
+    struct round *round = filling->round;
+    struct arrival *arrival = &round->arrivals[filling->count];
+    struct segment *segment = &arrival->segment;
+    enum intake_result result = intake_read(filling->intake, packet, arrival);
+    if (result == INTAKE_UNKNOWN_LINK)
+        merge_note_unknown_link(filling->merge, packet->link);
+    if (result != INTAKE_ARRIVAL && result != INTAKE_JOINED)
+        return;
+    if (result == INTAKE_JOINED || transient) {
+        segment->payload = arena_copy(&round->copies, segment->payload, segment->captured);
+        filling->copied += segment->captured;
+    }
+    size_t shares = round->share_count;
+    struct round_share *share =
+        &round->shares[shares > 1 ? segment_shard(segment) * shares >> 16 : 0];
+    share->arrivals[share->arrival_count++] = arrival;
+    filling->count++;
+}
+
 void round_read(struct round *round, struct merge *merge, struct intake *intake) {
-    size_t shares = round->share_count, count = 0, copied = 0;
-    merge_resume(merge, shares > 1 ? &round->spare : NULL);
+    struct filling filling = {round, merge, intake, 0, 0};
+    merge_resume(merge, round->share_count > 1 ? &round->spare : NULL);
     enum merge_step step = MERGE_PAUSE;
-    for (struct packet packet; count < ROUND_ARRIVALS && copied < COPIES_MAX;) {
-        step = merge_next(merge, &packet);
+    while (filling.count + RUN <= ROUND_ARRIVALS && filling.copied < COPIES_MAX) {
+        struct packet run[RUN];
+        step = merge_next(merge, run);
         if (step == MERGE_PAUSE || step == MERGE_END)
             break;
-        struct arrival *arrival = &round->arrivals[count];
-        struct segment *segment = &arrival->segment;
-        enum intake_result result = intake_read(intake, &packet, arrival);
-        if (result == INTAKE_UNKNOWN_LINK)
-            merge_note_unknown_link(merge);
-        if (result != INTAKE_ARRIVAL && result != INTAKE_JOINED)
-            continue;
-        if (result == INTAKE_JOINED || step == MERGE_TRANSIENT) {
-            segment->payload = arena_copy(&round->copies, segment->payload, segment->captured);
-            copied += segment->captured;
-        }
-        size_t shard = shares > 1 ? segment_shard(segment) * shares >> 16 : 0;
-        round->shares[shard].arrivals[round->shares[shard].arrival_count++] = arrival;
-        count++;
+        size_t size = 1 + (step == MERGE_PACKET ? merge_next_run(merge, run + 1, RUN - 1) : 0);
+        for (size_t i = 0; i < size; i++)
+            add_packet(&filling, &run[i], step == MERGE_TRANSIENT);
     }
     round->clock = intake->clock;
     round->position = merge_position(merge);
-    round->last = step == MERGE_END && count == 0; /* so it holds only what was still open */
+    round->last =
+        step == MERGE_END && filling.count == 0; /* so it holds only what was still open */
 }
 
 void round_keep(struct round_share *share, const struct observation *observation) {
-    size_t size = offsetof(struct round_note, observation) + observation_size(observation);
-    struct round_note *note = arena_alloc(&share->arena, size);
-    note->older = share->newest;
-    note->number = share->note_count++;
-    observation_place(observation, &note->observation);
-    share->newest = note;
+    if (share->note_count == share->note_capacity) {
+        share->note_capacity = MAX(2 * share->note_capacity, NOTES_KEPT);
+        share->notes = must_realloc(share->notes, share->note_capacity * sizeof *share->notes);
+    }
+    void *memory = arena_alloc(&share->arena, observation_size(observation));
+    int64_t rank =
+        observation->order ? (int64_t)observation->order : observation->flow_start - TIME_NEVER;
+    share->notes[share->note_count++] =
+        (struct round_note){observation->seen_at, rank, observation_place(observation, memory)};
 }
 
 static int compare_endpoints(const struct endpoint *a, const struct endpoint *b) {
@@ -76,45 +101,56 @@ static int compare_endpoints(const struct endpoint *a, const struct endpoint *b)
     return order ? order : ORDER(a->port, b->port);
 }
 
-/* One packet's observations, and one flow's, come from one share and keep their order. Timers that
- * run in the same second go by flow. */
-static int compare_notes(const void *left, const void *right) {
-    const struct round_note *first = *(const struct round_note *const *)left;
-    const struct round_note *second = *(const struct round_note *const *)right;
-    const struct observation *a = &first->observation, *b = &second->observation;
+/* Timers that run in the same second go by flow. One packet's observations, and one flow's, come
+ * from one share, and keep their order because the sort is stable. */
+static inline bool comes_before(const struct round_note *a, const struct round_note *b) {
     if (a->seen_at != b->seen_at)
-        return ORDER(a->seen_at, b->seen_at);
-    int order = ORDER(a->order, b->order);
-    if (!order && !a->order) {
-        order = ORDER(a->flow_start, b->flow_start);
-        order = order ? order : compare_endpoints(&a->client, &b->client);
-        order = order ? order : compare_endpoints(&a->server, &b->server);
-        order = order ? order : ORDER(a->transport, b->transport);
-    }
-    return order ? order : ORDER(first->number, second->number);
+        return a->seen_at < b->seen_at;
+    if (a->rank != b->rank || a->rank > 0)
+        return a->rank < b->rank;
+    int order = compare_endpoints(&a->observation->client, &b->observation->client);
+    order = order ? order : compare_endpoints(&a->observation->server, &b->observation->server);
+    return order ? order < 0 : a->observation->transport < b->observation->transport;
+}
+
+/* Quick on the long runs that are in order already. `spare` has room for half of the notes. */
+static void merge_sort(struct round_note *notes, size_t count, struct round_note *spare) {
+    size_t half = count / 2;
+    if (half == 0)
+        return;
+    merge_sort(notes, half, spare);
+    merge_sort(notes + half, count - half, spare);
+    if (!comes_before(&notes[half], &notes[half - 1]))
+        return;
+    memcpy(spare, notes, half * sizeof *notes);
+    for (size_t left = 0, right = half, to = 0; left < half; to++)
+        notes[to] = right < count && comes_before(&notes[right], &spare[left]) ? notes[right++]
+                                                                               : spare[left++];
 }
 
 void round_sort(const struct round *round, struct round_output *out) {
     out->count = out->next = 0;
     for (size_t i = 0; i < round->share_count; i++) {
-        out->count += round->shares[i].note_count;
-        if (out->count > out->capacity) {
-            out->capacity = 2 * out->count;
-            out->notes = must_realloc(out->notes, out->capacity * sizeof(struct round_note *));
+        const struct round_share *share = &round->shares[i];
+        size_t count = out->count + share->note_count;
+        if (count + count / 2 > out->capacity) {
+            out->capacity = 2 * count;
+            out->notes = must_realloc(out->notes, out->capacity * sizeof *out->notes);
         }
-        size_t at = out->count;
-        for (const struct round_note *note = round->shares[i].newest; note; note = note->older)
-            out->notes[--at] = note;
+        if (share->note_count)
+            memcpy(out->notes + out->count, share->notes, share->note_count * sizeof *out->notes);
+        out->count = count;
     }
-    size_t sorted = 1;
-    while (sorted < out->count && compare_notes(&out->notes[sorted - 1], &out->notes[sorted]) < 0)
-        sorted++;
-    if (sorted < out->count)
-        qsort(out->notes, out->count, sizeof(struct round_note *), compare_notes);
+    if (out->count)
+        merge_sort(out->notes, out->count, out->notes + out->count);
 }
 
 const struct observation *round_output_next(struct round_output *output) {
-    return output->next < output->count ? &output->notes[output->next++]->observation : NULL;
+    if (output->next + PREFETCH_LEAD < output->count)
+        for (size_t line = 0; line < 3; line++)
+            __builtin_prefetch(
+                (const char *)output->notes[output->next + PREFETCH_LEAD].observation + 64 * line);
+    return output->next < output->count ? output->notes[output->next++].observation : NULL;
 }
 
 void round_release(struct round *round) {
@@ -122,7 +158,11 @@ void round_release(struct round *round) {
     for (size_t i = 0; i < round->share_count; i++) {
         struct round_share *share = &round->shares[i];
         arena_reset(&share->arena);
-        share->newest = NULL;
+        if (share->note_capacity > NOTES_KEPT) {
+            free(share->notes);
+            share->notes = NULL;
+            share->note_capacity = 0;
+        }
         share->arrival_count = share->note_count = 0;
     }
 }

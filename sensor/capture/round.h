@@ -11,8 +11,8 @@ struct round_share {
     _Alignas(64) const struct arrival *arrivals[ROUND_ARRIVALS];
     size_t arrival_count;
     struct arena arena;
-    struct round_note *newest;
-    size_t note_count;
+    struct round_note *notes;
+    size_t note_count, note_capacity;
 };
 
 struct round {
@@ -28,7 +28,7 @@ struct round {
 
 /* A round's observations in their one order. A zeroed struct is empty. */
 struct round_output {
-    const struct round_note **notes;
+    struct round_note *notes;
     size_t count, capacity, next;
 };
 

@@ -90,6 +90,35 @@ enum source_step source_advance(struct source *source) {
     return resolve_doubt(source);
 }
 
+size_t source_take_run(struct source *source, nanos before, struct packet *out, size_t room) {
+    struct capture_packet *next = &source->following;
+    nanos previous = source->previous, first = source->first, last = source->last;
+    size_t count = 0;
+    if (source->has_following || source->exhausted || !previous)
+        return 0;
+    for (; count < room && capture_file_next_buffered(source->file, next); count++) {
+        nanos time = next->time;
+        source->has_following = time >= before || !time || llabs(time - previous) > LONGEST_STEP;
+        if (source->has_following)
+            break;
+        out[count] = (struct packet){next->data,
+                                     next->captured,
+                                     next->length,
+                                     time,
+                                     next->link,
+                                     source->named->path,
+                                     source->records + count + 1};
+        previous = time;
+        first = MIN(first, time);
+        last = MAX(last, time);
+    }
+    source->previous = previous;
+    source->first = first;
+    source->last = last;
+    source->records += count;
+    return count;
+}
+
 void source_close(struct source *source) {
     capture_file_free(source->file);
     source->file = NULL;

@@ -2,6 +2,7 @@
 #pragma once
 #include "parsers/base/buffer.h"
 #include "sensor/capture/file.h"
+#include "sensor/flows/flows.h"
 
 struct source {
     const struct input_file *named;
@@ -26,6 +27,9 @@ enum source_step { SOURCE_PACKET, SOURCE_EMPTY, SOURCE_END };
 void source_open(struct source *source, size_t read_size); /* a failure makes it end at once */
 /* Makes the next packet the `head`. After SOURCE_EMPTY, refill and call again. */
 enum source_step source_advance(struct source *source);
+/* Passes over the packets after `head` that are read already, come before that time, and are in no
+ * doubt. */
+size_t source_take_run(struct source *source, nanos before, struct packet *out, size_t room);
 void source_refill(struct source *source, struct read_buffer *spare);
 void source_close(struct source *source);    /* keeps its figures */
 void source_conclude(struct source *source); /* at its end: sets `problem`, and warns of it */

@@ -49,8 +49,13 @@ static void put_slot(struct flow_slot *slots, uint32_t mask, struct flow_slot sl
     slots[at & mask] = slot;
 }
 
+/* A sparse table seldom probes twice, and a full-grown one must stay within its memory. */
+static bool is_crowded(const struct flow_table *table) {
+    return (table->mask < table->capacity / 2 ? 4 : 2) * table->count > table->mask;
+}
+
 static bool grow(struct flow_table *table) {
-    uint32_t mask = 2 * table->mask + 1;
+    uint32_t mask = table->mask < table->capacity / 2 ? 4 * table->mask + 3 : 2 * table->mask + 1;
     struct flow_slot *slots = region_new(slots_size(mask));
     if (!slots)
         return false;
@@ -77,7 +82,7 @@ static uint32_t take_place(struct flow_table *table) {
 }
 
 struct flow *flow_table_add(struct flow_table *table, uint32_t hash) {
-    if (table->count == table->capacity || (2 * table->count > table->mask && !grow(table)))
+    if (table->count == table->capacity || (is_crowded(table) && !grow(table)))
         return NULL;
     uint32_t place = take_place(table);
     put_slot(table->slots, table->mask, (struct flow_slot){hash, place});

@@ -62,10 +62,12 @@ static inline bool is_lookup(const struct segment *segment) {
 static struct flow *guess_flow(const struct flows *flows, const struct arrival *arrival) {
     const struct segment *segment = &arrival->segment;
     struct flow *guess = is_lookup(segment) ? NULL : flow_table_guess(&flows->table, arrival->hash);
-    if (flows->interest.presence && !guess) {
+    if (!guess && segment->source_port != DNS_PORT) { /* it will note a client */
         bool from_client = segment->source_port > segment->destination_port;
         const struct ip *client = from_client ? &segment->source : &segment->destination;
-        __builtin_prefetch(hash_set_home(&flows->present, keyed_address(&flows->key, client)));
+        __builtin_prefetch(&flows->client_bits[client_bit(client) / 64]);
+        if (flows->interest.presence)
+            __builtin_prefetch(hash_set_home(&flows->present, keyed_address(&flows->key, client)));
     }
     return guess;
 }

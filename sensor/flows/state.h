@@ -158,9 +158,13 @@ static inline bool client_is_watched(const struct flows *flows, const struct ip 
     return config->sandbox_count && config_sandbox_of_address(config, *client);
 }
 
+static inline uint64_t client_bit(const struct ip *client) {
+    return keyed_address(&public_hash_key, client) % CLIENT_BITS;
+}
+
 static inline void note_presence(struct flows *flows, const struct ip *client,
                                  const struct mark *mark) {
-    uint64_t bit = keyed_address(&public_hash_key, client) % CLIENT_BITS;
+    uint64_t bit = client_bit(client);
     flows->client_bits[bit / 64] |= (uint64_t)1 << bit % 64;
     if (flows->interest.presence &&
         hash_set_add(&flows->present, keyed_address(&flows->key, client)))

@@ -31,13 +31,14 @@ static void quic_keys_match_the_specifications(void **state) {
         {0xff00001d, "175257a31eb09dea9366d8bb79ad80ba6b26114b9cba2b63a9e8dd4f"
                      "9ddd12c994c0698b89374a9c077a3077"},
     };
-    struct quic_salts salts;
-    quic_salts_init(&salts);
-    for (size_t i = 0; i < COUNT(rows); i++) {
+    for (size_t run = 0; run < 2 * COUNT(rows); run++) {
+        size_t i = run / 2;
+        struct quic_schedule schedule;
+        quic_schedule_init(&schedule, run % 2);
         uint8_t id[8], expected[sizeof(struct quic_keys)];
         struct quic_keys keys;
-        quic_derive_keys(&salts, quic_family_of(rows[i].version), from_hex("8394c8f03e515708", id),
-                         &keys);
+        quic_derive_keys(&schedule, quic_family_of(rows[i].version),
+                         from_hex("8394c8f03e515708", id), &keys);
         assert_memory_equal(&keys, from_hex(rows[i].keys, expected).at, sizeof keys);
     }
 }
