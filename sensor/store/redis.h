@@ -17,6 +17,15 @@ typedef void store_entry_fn(void *context, const struct store_entry *entry);
 /* Every entry of every partition, archived ones too. Writes nothing. */
 enum store_status redis_store_export(struct store *store, store_entry_fn *each, void *context);
 
+/* Like `documents`, for the ids that start with the given hex digits. */
+enum store_status redis_store_find(struct store *store, const char *type, const char *id_start,
+                                   record_fn *each, void *context);
+
+/* A commit keeps a document of this type for each message about a session, so that an analyst can
+ * start from an alert's id. It holds `id` and `session`. */
+#define POINTER_DOCUMENT "pointer"
+json_t *pointer_to_session(const json_t *message); /* NULL where there is nothing to point to */
+
 /* What a triage command changes. */
 struct store_decision {
     const char *approval_id; /* NULL leaves the approvals alone */
@@ -24,6 +33,7 @@ struct store_decision {
     const struct store_document *documents;
     size_t document_count;
     const json_t *messages;
+    struct text_list wake; /* partitions to make due, where they exist */
 };
 
 /* Makes the change in one step, and adds a ticket for each message to the array `tickets`. */

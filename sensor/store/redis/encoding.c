@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "parsers/base/text.h"
 #include "sensor/store/redis/internal.h"
 
 void encode_id(struct redis_command *command, uint64_t id) {
@@ -44,15 +45,34 @@ void encode_record(struct redis_command *command, const json_t *record) {
     add_and_free(command, &text);
 }
 
+json_t *pointer_to_session(const json_t *message) {
+    const char *id = record_text(message, "id"), *session = record_text(message, "session");
+    if (!id || !session || text_equal(id, session))
+        return NULL;
+    return json_pack("{s:s, s:s}", "id", id, "session", session);
+}
+
+static void encode_document(struct redis_command *command, struct store_document document) {
+    struct buffer name = {0};
+    buffer_printf(&name, "%s:%s", document.type, document.id);
+    add_and_free(command, &name);
+    encode_record(command, document.record);
+}
+
 void encode_documents(struct redis_command *command, const struct store_document *documents,
-                      size_t count) {
-    redis_add_number(command, (int64_t)count);
-    for (size_t i = 0; i < count; i++) {
-        struct buffer name = {0};
-        buffer_printf(&name, "%s:%s", documents[i].type, documents[i].id);
-        add_and_free(command, &name);
-        encode_record(command, documents[i].record);
+                      size_t count, const json_t *messages) {
+    json_t *pointers = json_array();
+    for (size_t i = 0; i < json_array_size(messages); i++)
+        json_array_append_new(pointers, pointer_to_session(json_array_get(messages, i)));
+    redis_add_number(command, (int64_t)(count + json_array_size(pointers)));
+    for (size_t i = 0; i < count; i++)
+        encode_document(command, documents[i]);
+    for (size_t i = 0; i < json_array_size(pointers); i++) {
+        const json_t *pointer = json_array_get(pointers, i);
+        encode_document(command, (struct store_document){POINTER_DOCUMENT,
+                                                         record_text(pointer, "id"), pointer});
     }
+    json_decref(pointers);
 }
 
 void encode_messages(struct redis_command *command, const json_t *messages) {

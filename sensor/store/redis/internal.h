@@ -123,8 +123,9 @@ void encode_id(struct redis_command *command, uint64_t id);
 void encode_due(struct redis_command *command, nanos due);
 void encode_entry(struct redis_command *command, const struct store_entry *entry);
 void encode_record(struct redis_command *command, const json_t *record); /* NULL gives "" */
+/* Adds a pointer for each of the messages that is about a session. */
 void encode_documents(struct redis_command *command, const struct store_document *documents,
-                      size_t count);
+                      size_t count, const json_t *messages);
 void encode_messages(struct redis_command *command, const json_t *messages);
 /* Points into the replies. `rest` gets what follows the id in the field. */
 MUST_USE bool decode_entry(const redisReply *field, const redisReply *value,

@@ -4,6 +4,8 @@
 enum { TAKE_BATCH = 256, BATCHES_A_DRAIN = 64 };
 /* A message that its taker has not touched for this long goes to another process. */
 #define ABANDONED_AFTER (3 * SECOND)
+/* Time for every sensor to fetch the new approvals before one of them judges by them. */
+#define WAKE_DELAY (500 * MILLISECOND)
 
 /* Frees the arguments. */
 static bool run_for_effect(struct redis_store *store, enum script script,
@@ -93,8 +95,12 @@ enum store_status redis_store_decide(struct store *base, const struct store_deci
     struct redis_command arguments = {0};
     redis_add_number(&arguments, (int64_t)server_token(store));
     encode_approval_change(&arguments, decision);
-    encode_documents(&arguments, decision->documents, decision->document_count);
+    encode_documents(&arguments, decision->documents, decision->document_count, decision->messages);
     encode_messages(&arguments, decision->messages);
+    encode_due(&arguments, server_now(store) + WAKE_DELAY);
+    redis_add_number(&arguments, (int64_t)decision->wake.count);
+    for (size_t i = 0; i < decision->wake.count; i++)
+        redis_add_text(&arguments, decision->wake.items[i]);
     struct outcome outcome;
     if (!server_run(store, SCRIPT_DECIDE, arguments, &outcome))
         return STORE_UNAVAILABLE;

@@ -64,16 +64,22 @@ static bool visit_documents(struct redis_store *store, struct text_list names, r
     return true;
 }
 
-enum store_status redis_documents(struct store *base, const char *type, record_fn *each,
-                                  void *context) {
+enum store_status redis_store_find(struct store *base, const char *type, const char *id_start,
+                                   record_fn *each, void *context) {
     struct redis_store *store = redis_store_of(base);
     struct arena arena = {0};
     struct text_list names = {0};
-    bool done = server_ready(store) &&
-                list_keys(store, arena_printf(&arena, "document:%s:*", type), &arena, &names) &&
-                visit_documents(store, names, each, context);
+    bool done =
+        server_ready(store) &&
+        list_keys(store, arena_printf(&arena, "document:%s:%s*", type, id_start), &arena, &names) &&
+        visit_documents(store, names, each, context);
     arena_free(&arena);
     return status_of(done);
+}
+
+enum store_status redis_documents(struct store *base, const char *type, record_fn *each,
+                                  void *context) {
+    return redis_store_find(base, type, "", each, context);
 }
 
 /* The partition in "partition:NAME" or "archive:DAY:NAME", or NULL. */

@@ -51,7 +51,7 @@ static void encode_commit(struct redis_command *body, const struct store_commit 
     encode_due(body, commit->next_due);
     encode_ids(body, commit->removals, commit->removal_count);
     encode_ids(body, commit->archivals, commit->archival_count);
-    encode_documents(body, commit->documents, commit->document_count);
+    encode_documents(body, commit->documents, commit->document_count, commit->messages);
     redis_add_number(body, (int64_t)commit->sighting_count);
     for (size_t i = 0; i < commit->sighting_count; i++) {
         const struct store_sighting *sighting = &commit->sightings[i];
