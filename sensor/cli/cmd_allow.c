@@ -248,5 +248,5 @@ static int run(const struct command *command, int argc, char **argv) {
     return status;
 }
 
-const struct command command_allow = {"allow", "add|list|remove ID [OPTION...]",
-                                      "Manage the approvals that running sensors share", run};
+const struct command cmd_allow = {"allow", "add|list|remove ID [OPTION...]",
+                                  "Manage the approvals that running sensors share", run};

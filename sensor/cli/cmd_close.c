@@ -120,5 +120,5 @@ static int run(const struct command *command, int argc, char **argv) {
     return triage_run(&triage, check, close_case, &closing);
 }
 
-const struct command command_close = {"close", "ID --as VERDICT --note TEXT [OPTION...]",
-                                      "Close a session's case, and perhaps approve its like", run};
+const struct command cmd_close = {"close", "ID --as VERDICT --note TEXT [OPTION...]",
+                                  "Close a session's case, and perhaps approve its like", run};

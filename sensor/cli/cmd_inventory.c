@@ -194,6 +194,6 @@ static int run(const struct command *command, int argc, char **argv) {
     return triage_run(&triage, check, chosen.draft ? draft : count, &chosen);
 }
 
-const struct command command_inventory = {
+const struct command cmd_inventory = {
     "inventory", "[OPTION...]", "Count agents and providers by host and user, rare ones first",
     run};

@@ -142,5 +142,5 @@ static int run(const struct command *command, int argc, char **argv) {
     return triage_run(&triage, check, isolate, &isolation);
 }
 
-const struct command command_isolate = {"isolate", "ID --approved-by NAME [OPTION...]",
-                                        "Run the configured hook to isolate a session's host", run};
+const struct command cmd_isolate = {"isolate", "ID --approved-by NAME [OPTION...]",
+                                    "Run the configured hook to isolate a session's host", run};

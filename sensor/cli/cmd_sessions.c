@@ -249,5 +249,5 @@ static int run(const struct command *command, int argc, char **argv) {
     return triage_run(&triage, check, list, &listing);
 }
 
-const struct command command_sessions = {"sessions", "[OPTION...]",
-                                         "List sessions, the most urgent first", run};
+const struct command cmd_sessions = {"sessions", "[OPTION...]",
+                                     "List sessions, the most urgent first", run};

@@ -64,5 +64,5 @@ static int run(const struct command *command, int argc, char **argv) {
     return triage_run(&triage, check, show, NULL);
 }
 
-const struct command command_show = {"show", "ID [OPTION...]",
-                                     "Tell the story of a session, from its id or an alert's", run};
+const struct command cmd_show = {"show", "ID [OPTION...]",
+                                 "Tell the story of a session, from its id or an alert's", run};
