@@ -3,7 +3,12 @@
 #include "parsers/base/timestamp.h"
 #include "parsers/feeds/fields.h"
 
-enum { SHOWN_TIME_SIZE = 40, MAX_TOOL_SIZE = 80 };
+enum { SHOWN_TIME_SIZE = 40, MAX_TIME_SIZE = 255, MAX_TOOL_SIZE = 80 };
+
+/* Reads no further than the limit, because a listing repeats one text for each of its rows. */
+static bool exceeds(const char *text, size_t limit) {
+    return text && strnlen(text, limit + 1) > limit;
+}
 
 void decoder_begin(struct decoder *decoder, const char *format, struct feed_position start) {
     decoder->outcome =
@@ -59,17 +64,16 @@ nanos decoder_time(struct decoder *decoder, const struct value *value) {
     };
     const char *text = value_text(value);
     nanos time = 0;
-    enum time_status status = text ? time_parse(text, strlen(text), &time) : TIME_OK;
+    enum time_status status = TIME_OK;
+    if (text)
+        status =
+            exceeds(text, MAX_TIME_SIZE) ? TIME_NOT_A_TIME : time_parse(text, strlen(text), &time);
     decoder->time_fault = faults[status];
     /* What is no time at all may be a secret that slipped into the wrong column. */
     decoder->time_text = status == TIME_AMBIGUOUS || status == TIME_OUT_OF_RANGE
                              ? arena_text(&decoder->arena, text, strnlen(text, SHOWN_TIME_SIZE))
                              : NULL;
     return status == TIME_OK ? time : 0;
-}
-
-static bool exceeds(const char *text, size_t limit) {
-    return text && strnlen(text, limit + 1) > limit;
 }
 
 static bool any_exceeds(const char *const *texts, size_t count) {
@@ -182,8 +186,8 @@ static void complete_ancestors(struct arena *arena, struct event *event) {
 
 /* A padded name would make a second host. */
 static const char *trimmed(struct arena *arena, const char *text) {
-    if (!text)
-        return NULL;
+    if (!text || exceeds(text, FEED_MAX_HOST_NAME))
+        return text;
     text += strspn(text, " \t");
     size_t size = strlen(text);
     while (size && (text[size - 1] == ' ' || text[size - 1] == '\t'))

@@ -35,11 +35,14 @@ uint32_t field_stand_in_pid(const struct value *key) {
     return hash | PID_STAND_IN;
 }
 
-const char *field_user(const struct value *name_or_uid) {
+const char *field_user(struct arena *arena, const struct value *name_or_uid) {
     const char *text = value_text(name_or_uid);
-    bool unset = text && (strcmp(text, "-1") == 0 || strcmp(text, "4294967295") == 0 ||
-                          strcmp(text, "unset") == 0);
-    return unset ? NULL : text;
+    int64_t uid = value_number(name_or_uid, 0);
+    if (!text || uid < 0 || uid == UINT32_MAX || strcmp(text, "unset") == 0)
+        return NULL;
+    /* Data frames save 1000 as 1000.0. */
+    size_t digits = strspn(text, "0123456789");
+    return digits && strcmp(text + digits, ".0") == 0 ? arena_text(arena, text, digits) : text;
 }
 
 struct ip field_ip(const struct value *value) {

@@ -6,8 +6,9 @@
 nanos field_time(const struct value *value); /* for times other than the record's own */
 nanos field_lease_length(const char *seconds);
 uint32_t field_pid(const struct value *value);
-uint32_t field_stand_in_pid(const struct value *key);    /* from the tool's own key for a process */
-const char *field_user(const struct value *name_or_uid); /* NULL for an unset login uid */
+uint32_t field_stand_in_pid(const struct value *key); /* from the tool's own key for a process */
+const char *field_user(struct arena *arena,
+                       const struct value *name_or_uid); /* NULL for an unset login uid */
 struct ip field_ip(const struct value *value);
 struct endpoint field_endpoint(const struct value *address, const struct value *port);
 uint8_t field_transport(const struct value *name_or_number); /* TCP or UDP, else 0 */

@@ -1,5 +1,6 @@
 /* Feeds, Redis, sinks and listeners. No error here shows a URL or a secret. */
 #include "parsers/base/text.h"
+#include "parsers/feeds/stream.h"
 #include "sensor/config/sections.h"
 
 #define SECRET_FIELDS(type, name, member, is_alias)                                                \
@@ -35,10 +36,24 @@ static bool check_secret(struct reading *reading, const struct node *map, const 
            node_fail(map, reading->error, "give only one of %s, %s_file and %s_env", key, key, key);
 }
 
+static bool read_feed_format(struct reading *reading, const struct node *node,
+                             const struct field *field, void *out) {
+    struct text_list names = {0};
+    if (!read_text(reading, node, field, out))
+        return false;
+    if (feed_format_exists(node->text))
+        return true;
+    for (const char *name; (name = feed_format_name(names.count));)
+        ARENA_PUSH(reading->arena, names.items, names.count, name);
+    return value_fail(reading, node,
+                      arena_printf(reading->arena, "is no feed format; %s",
+                                   suggest(reading->arena, node->text, names)));
+}
+
 static const struct field feed_fields[] = {
     FIELD(struct feed_config, "path", path, read_text, .required = true),
     FIELD(struct feed_config, "host", host, read_text),
-    FIELD(struct feed_config, "format", format, read_text),
+    FIELD(struct feed_config, "format", format, read_feed_format),
     {0}};
 
 const struct section feed_section = {.fields = feed_fields, .size = sizeof(struct feed_config)};

@@ -121,6 +121,8 @@ TETRAGON = {
     "wrapped arguments": (
         tetragon("exec", {"arguments": ' -c "make all"', "binary": "/bin/sh"}),
         {"process.command_line": "/bin/sh -c 'make all'"}),
+    "numbers from a data frame": (tetragon("exec", {"pid": 70.0, "uid": 1000.0}),
+                                  {"process.pid": 70, "process.user": "1000"}),
     "no time": ({**tetragon("exec"), "time": None}, {"time": rfc3339(-5)}),
     "found at start-up": (tetragon("exec", {"flags": "procFS auid"}),
                           {"kind": "running", "process.start": rfc3339(-5)}),

@@ -83,7 +83,7 @@ outputs:
   - eve-log:
       enabled: yes
       filename: eve.json
-      types: [dns, tls, http, flow, {dhcp: {extended: yes}}]
+      types: [dns, flow, {tls: {extended: yes}}, {http: {extended: yes}}, {dhcp: {extended: yes}}]
 """
 
 

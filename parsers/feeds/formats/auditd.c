@@ -70,7 +70,7 @@ static const char *text_at(struct reading *in, const struct value *line, const c
 }
 
 static const char *user_of(struct reading *in, const char *uid, const char *enriched) {
-    const char *number = field_user(value_at(in->syscall, uid));
+    const char *number = field_user(in->arena, value_at(in->syscall, uid));
     const char *name = number ? text_at(in, in->syscall, enriched) : NULL;
     return name && !text_starts(name, "unknown(") ? name : number;
 }
@@ -132,12 +132,15 @@ static void read_process(struct reading *in) {
 /* The earliest PATH item of a type. A name stays relative if the call gave a folder of its own. */
 static const char *path_of(struct reading *in, const char *type, const char *folder_register) {
     const struct value *best = NULL;
-    for (const struct value *line = in->lines->first; line; line = line->next)
-        if (strcmp(line->key, "PATH") == 0 &&
-            value_holds(VALUE_ANY(line, "nametype", "objtype"), type) &&
-            (!best ||
-             value_number(value_at(line, "item"), 0) < value_number(value_at(best, "item"), 0)))
+    int64_t best_item = INT64_MAX;
+    for (const struct value *line = in->lines->first; line; line = line->next) {
+        int64_t item = value_number(value_at(line, "item"), 0);
+        if (item < best_item && strcmp(line->key, "PATH") == 0 &&
+            value_holds(VALUE_ANY(line, "nametype", "objtype"), type)) {
             best = line;
+            best_item = item;
+        }
+    }
     const char *folder = folder_register ? TEXT_AT(in->syscall, folder_register) : NULL;
     bool from_cwd = !folder || text_ends(folder, "ffffff9c"); /* AT_FDCWD */
     return field_path(in->arena, from_cwd ? in->event.process.cwd : NULL,

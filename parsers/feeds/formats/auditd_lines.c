@@ -5,7 +5,7 @@
 
 /* An event without a closing line ends once this much time and this many lines have gone by. */
 #define PATIENCE (2 * SECOND)
-enum { PATIENCE_LINES = 8, MAX_OPEN = 128, MAX_HELD = 2 * FEED_MAX_RECORD };
+enum { PATIENCE_LINES = 8, MAX_OPEN = 128, MAX_HELD = 4 * FEED_MAX_RECORD };
 
 static const char marker[] = "msg=audit(";
 
@@ -52,9 +52,13 @@ static bool cut_heading(char *line, struct heading *out) {
     return out->type;
 }
 
+static size_t memory_of(const struct open_event *event) {
+    return event->size + MIN(event->values, FEED_MAX_VALUES) * sizeof(struct value);
+}
+
 static void drop_event(struct gathering *gathering, size_t at) {
     struct open_event *event = &gathering->events[at];
-    gathering->held -= event->size;
+    gathering->held -= memory_of(event);
     arena_free(&gathering->spare);
     arena_reset(&event->arena);
     gathering->spare = event->arena;
@@ -145,12 +149,12 @@ static void gather(struct gathering *gathering, struct decoder *decoder,
         at = gathering->count;
     }
     struct open_event *event = &gathering->events[at - 1];
+    gathering->held -= memory_of(event);
     if (event->size <= FEED_MAX_RECORD && event->values++ < FEED_MAX_VALUES) {
-        size_t size = strlen(heading->body) + strlen(heading->type);
-        event->size += size;
-        gathering->held += size;
+        event->size += strlen(heading->body) + strlen(heading->type);
         add_line(event, heading);
     }
+    gathering->held += memory_of(event);
     event->last_line = start.line;
     event->has_call |= text_equal(heading->type, "SYSCALL");
     /* ausearch prints an event's lines in reverse. */

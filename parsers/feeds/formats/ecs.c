@@ -53,9 +53,9 @@ static void read_actor(struct reading *in) {
     struct event *event = &in->event;
     event->process = read_process(in, process);
     event->process.parent_pid = field_pid(VALUE_ANY(process, "parent.pid", "ppid"));
-    event->process.user = field_user(VALUE_ANY(in->record, "user.name", "user.id"));
+    event->process.user = field_user(in->arena, VALUE_ANY(in->record, "user.name", "user.id"));
     event->process.login_user =
-        field_user(VALUE_ANY(in->record, "user.audit.name", "user.audit.id"));
+        field_user(in->arena, VALUE_ANY(in->record, "user.audit.name", "user.audit.id"));
     struct event_process parent = read_process(in, value_gather(in->arena, process, "parent"));
     if (!event->process.pid) {
         event->process.pid = field_stand_in_pid(value_at(process, "entity_id"));

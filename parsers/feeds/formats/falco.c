@@ -43,9 +43,10 @@ static void read_ancestors(struct arena *arena, const struct value *fields, stru
     }
 }
 
-static const char *user_of(const struct value *fields, const char *name, const char *uid) {
+static const char *user_of(struct arena *arena, const struct value *fields, const char *name,
+                           const char *uid) {
     const char *text = FIELD(fields, name);
-    return text ? text : field_user(value_at(fields, uid));
+    return text ? text : field_user(arena, value_at(fields, uid));
 }
 
 static void read_process(struct arena *arena, const struct value *fields, struct event *event) {
@@ -55,8 +56,8 @@ static void read_process(struct arena *arena, const struct value *fields, struct
         .name = FIELD(fields, "proc.name"),
         .path = FIELD(fields, "proc.exepath"),
         .cwd = FIELD(fields, "proc.cwd"),
-        .user = user_of(fields, "user.name", "user.uid"),
-        .login_user = user_of(fields, "user.loginname", "user.loginuid"),
+        .user = user_of(arena, fields, "user.name", "user.uid"),
+        .login_user = user_of(arena, fields, "user.loginname", "user.loginuid"),
     };
     read_command(arena, FIELD(fields, "proc.cmdline"), FIELD(fields, "proc.exe"), &event->process);
     read_ancestors(arena, fields, event);

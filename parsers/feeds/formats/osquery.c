@@ -28,8 +28,8 @@ static void read_actor(struct row *row, const char *path_column) {
         .parent_pid = field_pid(COLUMN(row, "parent", "ppid")),
         .path = osquery_audit_path(row->arena, COLUMN_TEXT(row, path_column)),
         .cwd = osquery_audit_path(row->arena, COLUMN_TEXT(row, "cwd")),
-        .user = field_user(COLUMN(row, "username", "uid")),
-        .login_user = field_user(COLUMN(row, "auid")),
+        .user = field_user(row->arena, COLUMN(row, "username", "uid")),
+        .login_user = field_user(row->arena, COLUMN(row, "auid")),
     };
 }
 

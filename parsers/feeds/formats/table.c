@@ -50,6 +50,10 @@ static const char *const headings[COLUMN_COUNT] = {
 };
 
 static enum column column_named(const char *heading) {
+    /* The exact spelling is by far the most common, and much quicker to find. */
+    for (enum column column = 0; column < COLUMN_COUNT; column++)
+        if (*heading == *headings[column] && strcmp(heading, headings[column]) == 0)
+            return column;
     enum column column = 0;
     while (column < COLUMN_COUNT && !key_resembles(heading, headings[column]))
         column++;
@@ -61,14 +65,12 @@ bool table_has_column(const char *heading) {
 }
 
 static bool recognise(const struct value *record) {
-    bool has_host = false, has_subject = false;
     for (const struct value *cell = record->first; cell; cell = cell->next) {
-        has_host = has_host || key_resembles(cell->key, headings[HOST_NAME]) ||
-                   key_resembles(cell->key, headings[HOST_ID]);
-        has_subject = has_subject || key_resembles(cell->key, headings[COMMAND_LINE]) ||
-                      key_resembles(cell->key, headings[QUERY]);
+        enum column column = column_named(cell->key);
+        if (column == HOST_NAME || column == HOST_ID || column == COMMAND_LINE || column == QUERY)
+            return !VALUE_ANY(record, "class_uid", "type_uid");
     }
-    return (has_host || has_subject) && !value_at(record, "class_uid");
+    return false;
 }
 
 /* Databases write these where they have no value. */
@@ -122,9 +124,15 @@ static void decode_process(struct decoder *decoder, const struct value *const *c
 
 static void decode(struct decoder *decoder, const struct value *record) {
     const struct value *cells[COLUMN_COUNT + 1] = {0};
-    for (const struct value *cell = record->first; cell; cell = cell->next)
+    /* Without its subject, a row of another table must not pass for a process start. */
+    bool is_dns = false, is_file = false;
+    for (const struct value *cell = record->first; cell; cell = cell->next) {
+        enum column column = column_named(cell->key);
+        is_dns |= column == QUERY;
+        is_file |= column == FILE_PATH || column == FILE_NAME;
         if (!is_empty(cell))
-            cells[column_named(cell->key)] = cell;
+            cells[column] = cell;
+    }
     struct event event = {
         .time = decoder_time(decoder, cells[TIME]),
         .host = {.name = value_text(cells[HOST_NAME]), .id = value_text(cells[HOST_ID])},
@@ -137,12 +145,6 @@ static void decode(struct decoder *decoder, const struct value *record) {
                     .user = value_text(cells[USER])},
     };
     event_add_address(&decoder->arena, &event, cells[HOST_ADDRESS]);
-    /* Without its subject, a row of another table must not pass for a process start. */
-    bool is_dns = false, is_file = false;
-    for (const struct value *cell = record->first; cell; cell = cell->next) {
-        is_dns |= is_empty(cell) && key_resembles(cell->key, headings[QUERY]);
-        is_file |= is_empty(cell) && key_resembles(cell->key, headings[FILE_PATH]);
-    }
     bool has_command = cells[COMMAND_LINE] || cells[PROCESS_PATH];
     if (cells[PACKAGE] || cells[VENDOR] || cells[SCOPE]) {
         decode_package(decoder, cells, &event);

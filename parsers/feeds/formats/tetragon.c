@@ -24,8 +24,8 @@ static struct event_process read_process(struct arena *arena, const struct value
         .command_line =
             binary ? command_from_wrapped(arena, binary, TEXT_AT(process, "arguments"), '"') : NULL,
         .cwd = TEXT_AT(process, "cwd"),
-        .user = field_user(VALUE_ANY(process, "user.name", "uid")),
-        .login_user = field_user(value_at(process, "auid")),
+        .user = field_user(arena, VALUE_ANY(process, "user.name", "uid")),
+        .login_user = field_user(arena, value_at(process, "auid")),
     };
 }
 

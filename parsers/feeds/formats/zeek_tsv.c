@@ -72,6 +72,8 @@ static bool is_blank(const struct zeek_header *header, const char *field) {
 
 static void take(void *state, struct decoder *decoder, char *line, struct feed_position start) {
     struct zeek_header *header = state;
+    for (size_t size = strlen(line); size && line[size - 1] == ' '; size--)
+        line[size - 1] = '\0';
     if (*line == '#') {
         take_directive(header, line);
         return;
