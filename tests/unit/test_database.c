@@ -70,6 +70,7 @@ static struct buffer part_of(const char *name, const char *start, bool both) {
 }
 
 static void a_connection_joined_late_is_read(void **state) {
+    (void)state;
     struct buffer part = part_of("psql", "BEGIN", true);
     expect_and_free(&part, recordings[0].want);
     part = part_of("mariadb", "DELETE FROM orders WHERE", true);
@@ -79,6 +80,7 @@ static void a_connection_joined_late_is_read(void **state) {
 }
 
 static void without_replies_all_is_only_attempted(void **state) {
+    (void)state;
     struct buffer part = part_of("psql", "DROP TABLE missing", false);
     expect_and_free(&part, "DROP TABLE missing?; TRUNCATE orders?; DROP TABLE public.orders?");
     part = part_of("mysql", "DROP TABLE missing", false);
@@ -98,6 +100,7 @@ static void add_success(struct buffer *conversation, uint8_t flags) {
 }
 
 static void a_reply_after_a_gap_proves_nothing(void **state) {
+    (void)state;
     struct buffer conversation = {0};
     add_postgres(&conversation, SEGMENT_FROM_CLIENT, 'Q', "DROP TABLE a");
     add_success(&conversation, SEGMENT_AFTER_GAP);
@@ -122,15 +125,18 @@ static void expect_long_query(const char *head, const char *filler, const char *
 }
 
 static void a_long_script_is_read_to_its_end(void **state) {
+    (void)state;
     expect_long_query("", "INSERT INTO t VALUES ('; DROP TABLE decoy;');", "DROP TABLE t",
                       "DROP TABLE t?; TRUNCATE next?");
 }
 
 static void a_condition_past_the_limit_is_not_taken_for_missing(void **state) {
+    (void)state;
     expect_long_query("UPDATE t SET a = '", "padding", "' WHERE id = 1", "TRUNCATE next?");
 }
 
 static void other_protocols_give_nothing(void **state) {
+    (void)state;
     static const char request[] = "POST / HTTP/1.1\r\n\r\nFLUSHALL\r\nDROP TABLE t;";
     static const char hello[] = "\x16\x03\x01\x02\x00\x01\x00\x01\xfc\x03\x03";
     struct buffer conversation = {0};

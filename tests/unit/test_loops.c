@@ -84,6 +84,7 @@ static void check_row(void **state) {
 }
 
 static void the_figures_are_those_of_its_turns(void **state) {
+    (void)state;
     struct talk talk = talk_new(8);
     nanos start = talk.now + SECOND;
     for (unsigned i = 0; i < 200; i++)
@@ -104,6 +105,7 @@ static void the_figures_are_those_of_its_turns(void **state) {
 }
 
 static void turns_may_end_out_of_order(void **state) {
+    (void)state;
     struct talk talk = talk_new(8);
     struct turn late = next_turn(&talk, 1, 20);
     say(&talk, "22 25 26 30 31");
@@ -114,6 +116,7 @@ static void turns_may_end_out_of_order(void **state) {
 }
 
 static void a_reply_that_a_side_request_cut_short_is_no_pause(void **state) {
+    (void)state;
     struct talk talk = talk_new(8);
     for (unsigned i = 0; i < 6; i++) {
         add(&talk, next_turn(&talk, 1, 20 + i));
@@ -126,6 +129,7 @@ static void a_reply_that_a_side_request_cut_short_is_no_pause(void **state) {
 }
 
 static void replies_too_quick_for_a_model_make_no_loop(void **state) {
+    (void)state;
     struct talk talk = talk_new(8);
     for (unsigned i = 0; i < 20; i++) {
         struct turn turn = next_turn(&talk, 1, 20 + i);
@@ -137,6 +141,7 @@ static void replies_too_quick_for_a_model_make_no_loop(void **state) {
 }
 
 static void long_random_batches_are_seldom_flagged(void **state) {
+    (void)state;
     unsigned flagged = 0;
     for (uint64_t batch = 1; batch <= 300; batch++) {
         struct talk talk = talk_new(8);
@@ -151,6 +156,7 @@ static void long_random_batches_are_seldom_flagged(void **state) {
 }
 
 static void clients_and_providers_stay_apart(void **state) {
+    (void)state;
     struct talk talk = talk_new(8);
     say(&talk, "20 22 25");
     talk.client = 1;
@@ -162,6 +168,7 @@ static void clients_and_providers_stay_apart(void **state) {
 }
 
 static void only_an_eviction_that_loses_something_counts(void **state) {
+    (void)state;
     struct talk talk = talk_new(2);
     for (talk.client = 0; talk.client < 3; talk.client++)
         say(&talk, "20 22 25");
@@ -176,6 +183,7 @@ static void only_an_eviction_that_loses_something_counts(void **state) {
 }
 
 static int load_rules(void **state) {
+    (void)state;
     struct error error;
     config = config_load(NULL, (struct text_list){0}, &error);
     rules = config ? rules_load(config, (struct text_list){0}, &error) : NULL;
@@ -185,6 +193,7 @@ static int load_rules(void **state) {
 }
 
 static int free_rules(void **state) {
+    (void)state;
     rules_free(rules);
     config_free(config);
     return 0;

@@ -88,6 +88,7 @@ static void check_row(void **state) {
 }
 
 static void redaction_leaves_no_value(void **state) {
+    (void)state;
     struct buffer out = {0};
     sql_redact(text_of("UPDATE t /* key */ SET a='it''s', b = $x$pw$x$, c=-4.2e1 WHERE d = 'cut"),
                SQL_STANDARD, &out);
@@ -96,6 +97,7 @@ static void redaction_leaves_no_value(void **state) {
 }
 
 static void a_long_name_is_cut_between_characters(void **state) {
+    (void)state;
     struct buffer text = {0};
     buffer_add_text(&text, "TRUNCATE ");
     for (int i = 0; i < SQL_OBJECT_SIZE; i++)
@@ -107,6 +109,7 @@ static void a_long_name_is_cut_between_characters(void **state) {
 }
 
 static void only_an_open_statement_could_still_gain_a_condition(void **state) {
+    (void)state;
     struct cursor text = text_of("DELETE FROM a; DELETE FROM b");
     struct sql_action action;
     assert_true(sql_next_statement(&text, SQL_STANDARD, &action));

@@ -63,6 +63,7 @@ static void check_row(void **state) {
 }
 
 static void a_model_gets_longer_to_start_than_to_go_on(void **state) {
+    (void)state;
     struct turn_meter meter = {0};
     struct turn turn;
     assert_int_equal(turn_meter_deadline(&meter), TIME_NEVER);

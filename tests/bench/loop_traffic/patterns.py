@@ -133,8 +133,8 @@ class Pattern(NamedTuple):
 
 AGENT = Pattern("agent", agent, 300, 300)
 OTHERS = [Pattern("chat", chat, 200, 60), Pattern("batch", batch, 100, 300),
-          Pattern("embedding", embedding, 100, 480), Pattern("autocomplete", autocomplete, 100, 360),
-          Pattern("upload", upload, 100, 500)]
+          Pattern("embedding", embedding, 100, 480),
+          Pattern("autocomplete", autocomplete, 100, 360), Pattern("upload", upload, 100, 500)]
 # Made to have a loop's shape, so that the known limit has a figure too.
 LOOKALIKE = Pattern("sorted batch", sorted_batch, 40, 400)
 PATTERNS = [AGENT, *OTHERS, LOOKALIKE]

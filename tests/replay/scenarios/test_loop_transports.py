@@ -9,8 +9,8 @@ from support.story import ADDRESS, ANTHROPIC, evidence
 SIZES = [60_000 + turn * 4_000 for turn in range(12)]  # of Connection.agent_loop()
 
 
-def uploads(story, *arguments):
-    [item] = evidence(story.hunt(*arguments).session(host=ADDRESS), "agent_loop")
+def uploads(story):
+    [item] = evidence(story.hunt().session(host=ADDRESS), "agent_loop")
     return item["loop"]["uploads"]
 
 
@@ -51,5 +51,5 @@ def test_thresholds_come_from_the_rules(story):
     story.capture.tls(10, ADDRESS, ANTHROPIC).agent_loop().close()
     (story.folder / "rules").mkdir()
     (story.folder / "rules/loop.yaml").write_text("version: 1\nthresholds: {min_turns: 13}\n")
-    assert story.hunt("--rules", "rules").session()["signals"] == ["llm"]
+    assert story.json("--rules", "rules", *story.write()).session()["signals"] == ["llm"]
     assert len(uploads(story)) == 12
