@@ -80,14 +80,3 @@ bool record_lists(const json_t *object, const char *key, const char *text) {
             return true;
     return false;
 }
-
-static int append(const char *bytes, size_t size, void *out) {
-    buffer_add(out, bytes, size);
-    return 0;
-}
-
-void record_dump(const json_t *record, struct buffer *out) {
-    json_dump_callback(record, append, out,
-                       JSON_COMPACT | JSON_ENSURE_ASCII | JSON_ENCODE_ANY |
-                           JSON_REAL_PRECISION(15));
-}

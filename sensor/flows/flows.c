@@ -15,12 +15,12 @@ struct flows *flows_new(const struct interest *interest, size_t memory, observe_
     size_t share = memory / 32;
     intake_init(&flows->intake, 2 * share);
     flows->key = flows->intake.key;
-    flows->buffer_cap = 8 * share;
+    flows->buffer_cap = 6 * share;
     flows->meter_cap = 2 * share / sizeof(struct extra);
     flows->quic = quic_reader_new();
     flows->dhcp = dhcp_reader_new();
-    if (flows->quic && flows->dhcp && flow_table_init(&flows->table, 14 * share) &&
-        hash_set_init(&flows->present, 4 * share) &&
+    if (flows->quic && flows->dhcp && flow_table_init(&flows->table, 18 * share) &&
+        hash_set_init(&flows->present, 3 * share) &&
         hash_set_init(&flows->followed[0], share / 2) &&
         hash_set_init(&flows->followed[1], share / 2))
         return flows;
