@@ -7,7 +7,8 @@ install(TARGETS agenttap)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY rules DESTINATION ${data}/agenttap)
-install(DIRECTORY deploy/endpoints DESTINATION ${data}/agenttap OPTIONAL)
+install(DIRECTORY deploy/endpoint DESTINATION ${data}/agenttap USE_SOURCE_PERMISSIONS)
+install(PROGRAMS deploy/isolate-hook DESTINATION ${data}/agenttap)
 install(FILES deploy/agenttap.yaml deploy/logrotate deploy/prometheus/alerts.yaml
               docs/records.schema.json DESTINATION ${data}/agenttap)
 install(FILES deploy/completion/agenttap.bash DESTINATION ${data}/bash-completion/completions

@@ -1,20 +1,25 @@
 # shellcheck shell=bash
-# Completes from the program's own help, so it knows every command and option.
+# Commands and options come from the program's own help.
 _agenttap() {
-    local program=$1 word=$2 previous=$3 choices
+    local program=$1 word=$2 previous=$3 command=${COMP_WORDS[1]} choices
     if ((COMP_CWORD == 1)); then
         choices=$("$program" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p')
-    elif [[ $previous == --format ]]; then
-        choices="text json ocsf ecs cef"
-    elif [[ $previous == --fail-on ]]; then
-        choices="info low medium high critical"
-    elif [[ $previous == -i || $previous == --interface ]]; then
-        choices=$(ls /sys/class/net)
-    elif [[ $previous == --user ]]; then
-        choices=$(compgen -u)
     elif [[ $word == -* ]]; then
-        choices=$("$program" "${COMP_WORDS[1]}" --help 2>/dev/null |
+        choices=$("$program" "$command" --help 2>/dev/null |
             sed -n 's/^  \(-., \)\?\(--[a-z-]\+\).*/\2/p')
+    else
+        case "$command $previous" in
+        "allow allow") choices="add list remove" ;;
+        "inventory --format") choices="text json csv" ;;
+        *" --format") choices="text json ocsf ecs cef" ;;
+        *" --fail-on" | *" --min-severity") choices="info low medium high critical" ;;
+        *" --stage") choices="contact session active lifecycle impact" ;;
+        *" --as") choices="benign malicious inconclusive" ;;
+        *" --case") choices="open isolated closed reopened" ;;
+        *" --kind") choices="agent provider editor chat container-runtime" ;;
+        *" -i" | *" --interface") choices=$(ls /sys/class/net) ;;
+        *" --user") choices=$(compgen -u) ;;
+        esac
     fi
     mapfile -t COMPREPLY < <(compgen -W "${choices:-}" -- "$word")
 }

@@ -1,12 +1,32 @@
 /* What a live process says last: each session and inventory record, then its coverage. */
 #include <inttypes.h>
 
+#include "parsers/base/text.h"
+#include "sensor/alerts/prevalence.h"
 #include "sensor/base/clock.h"
 #include "sensor/live/parts.h"
 
+struct summary {
+    const struct live *live;
+    struct table prevalence; /* by agent */
+};
+
+/* A stored session has the prevalence of its last change. */
+static void refresh_prevalence(struct summary *summary, json_t *record) {
+    struct store *store = summary->live->store;
+    const char *agent = record_text(record, "agent"), *host = record_text(record, "host_id");
+    if (!agent || !host || text_equal(record_text(record, "state"), "superseded"))
+        return;
+    struct prevalence *now =
+        table_get(&summary->prevalence, agent, strlen(agent), sizeof *now, NULL);
+    if (now->hosts || store->ops->prevalence(store, agent, host, TIME_MAX, now) == STORE_OK)
+        record_set(record, "prevalence", prevalence_json(now->hosts, now->first_seen));
+}
+
 static bool send_document(void *context, json_t *record) {
-    const struct live *live = context;
-    return sinks_send(live->sinks, record);
+    struct summary *summary = context;
+    refresh_prevalence(summary, record);
+    return sinks_send(summary->live->sinks, record);
 }
 
 static json_t *describe_inputs(const struct live *live, const struct flow_stats *flows) {
@@ -61,8 +81,10 @@ static json_t *describe_coverage(const struct live *live, const struct flow_stat
 void live_send_summary(struct live *live) {
     struct store *store = live->store;
     if (live->wants_summary && !live->store_down) {
-        store->ops->documents(store, "session", send_document, live);
-        store->ops->documents(store, "inventory", send_document, live);
+        struct summary summary = {.live = live};
+        store->ops->documents(store, "session", send_document, &summary);
+        store->ops->documents(store, "inventory", send_document, &summary);
+        table_free(&summary.prevalence);
     }
     struct flow_stats flows =
         live->capture ? capture_flow_stats(live->capture) : (struct flow_stats){0};

@@ -22,10 +22,10 @@ GRE = 47
 
 @pytest.fixture
 def watch(sensors, network):
-    def start(*arguments, config=None, wrapper=()):
+    def start(*arguments, config=None):
         return sensors.start("watch", "--format", "json", "-i", "span", "--set",
                              "capture.buffer=4MiB", *arguments, config=config,
-                             prefix=[*network.server.prefix, *wrapper])
+                             prefix=network.server.prefix)
     return start
 
 

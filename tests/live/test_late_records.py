@@ -10,7 +10,7 @@ from support.story import ANTHROPIC, OPENAI, PRODUCTION
 
 CONFIG = {"protected": [PRODUCTION], "approvals": [{"host": "approved", "reason": "SEC-12"}]}
 SAME = """id group host host_id user agent state stage verdict severity route signals counts
-    providers""".split()
+    providers prevalence""".split()
 
 
 def sessions(result, keys=SAME):

@@ -67,7 +67,7 @@ def test_the_man_page_has_every_command_and_option(agenttap, prefix):
 
 @pytest.mark.parametrize("typed, offered", [
     ("wa", "watch"), ("watch --fe", "--feed"), ("watch --inter", "--interface"),
-    ("watch --format o", "ocsf")])
+    ("watch --format o", "ocsf"), ("allow re", "remove")])
 def test_completion(agenttap, typed, offered):
     script = """source deploy/completion/agenttap.bash; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
         _agenttap "$1" "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[@]}" """
