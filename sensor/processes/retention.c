@@ -42,6 +42,7 @@ void *item_new(struct tracker *tracker, struct source *source, enum item_kind ki
 
 void item_touch(struct tracker *tracker, struct item *item, nanos time) {
     item->heard = MAX(item->heard, MAX(time, tracker->queue->now));
+    item->overdue = false;
     if (item->newer) {
         unlink_item(item->source->host, item);
         append_item(item->source->host, item);
@@ -118,14 +119,25 @@ static void count_eviction(struct tracker *tracker, struct item *item) {
         context_cover(tracker, item->source, COVERS_EVICTION, item->cited);
 }
 
+static void evict(struct tracker *tracker, struct host *host, struct item *item) {
+    do {
+        struct process *held = item->kind == ITEM_PROCESS     ? ((struct process *)item)->parent
+                               : item->kind == ITEM_CONTAINER ? NULL
+                                                              : ((struct act *)item)->process;
+        count_eviction(tracker, item);
+        item_remove(tracker, host, item);
+        item = held ? &held->item : NULL;
+    } while (item && item->overdue && !item->holders && !is_notable(item));
+}
+
 static bool evict_one(struct tracker *tracker, struct host *host) {
     for (size_t spared = 0; spared <= 2 * host->item_count && host->oldest; spared++) {
         struct item *item = host->oldest;
         if (!item->holders && (!is_notable(item) || spared >= SECOND_CHANCES)) {
-            count_eviction(tracker, item);
-            item_remove(tracker, host, item);
+            evict(tracker, host, item);
             return true;
         }
+        item->overdue = true;
         unlink_item(host, item);
         append_item(host, item);
     }

@@ -64,6 +64,7 @@ struct item {
     uint32_t said_count, size, holders;
     enum item_kind kind;
     bool windows;
+    bool overdue; /* for eviction, and only spared for those that hold it */
 };
 
 struct container {
@@ -102,7 +103,7 @@ struct process {
     struct process_match match;
     struct lineage lineage;
     uint64_t generation;
-    uint32_t edition;
+    uint32_t edition, depth;
     enum sighting sighting;
     bool candidate, restored;
 };

@@ -6,7 +6,7 @@
 #include "parsers/base/text.h"
 #include "sensor/processes/state.h"
 
-enum { SHORT_NAME = 15, MAX_ANCESTORS = 32, MAX_REUSES_SEARCHED = 64, MAX_DEPTH_CHECKED = 4096 };
+enum { SHORT_NAME = 15, MAX_ANCESTORS = 32, MAX_REUSES_SEARCHED = 64, MAX_DEPTH = 1024 };
 /* A listing or a socket table may be written this long after it was taken. */
 #define LINGER MINUTE
 
@@ -160,14 +160,25 @@ void process_changed(struct tracker *tracker, struct process *process) {
 
 static bool would_loop(const struct process *process, const struct process *parent) {
     for (size_t depth = 0; parent && process->item.holders; parent = parent->parent)
-        if (parent == process || ++depth > MAX_DEPTH_CHECKED)
+        if (parent == process || ++depth > 4 * (size_t)MAX_DEPTH)
             return true;
     return parent == process;
 }
 
+/* Skips the middle of a very long chain, so that it can be forgotten. */
+static struct process *shortcut(struct tracker *tracker, struct process *parent) {
+    struct process *root = lineage_of(tracker, parent).root;
+    while (!root && parent->parent)
+        parent = parent->parent;
+    return root ?: parent;
+}
+
 static void set_parent(struct tracker *tracker, struct process *process, struct process *parent) {
+    if (parent && parent->depth >= MAX_DEPTH)
+        parent = shortcut(tracker, parent);
     if (!parent || parent == process->parent || would_loop(process, parent))
         return;
+    process->depth = parent->depth + 1;
     process_hold(&process->parent, parent);
     process_changed(tracker, process);
 }
