@@ -100,7 +100,8 @@ def fragments(whole: bytes, size: int, ident: int = 7) -> list[bytes]:
             data = struct.pack("!BxHI", whole[20], offset | more, ident) + data
             pieces.append(whole[:18] + struct.pack("!HB", len(data), 44) + whole[21:54] + data)
         else:
-            head = (whole[14:16] + struct.pack("!3H", 20 + len(data), ident, more << 13 | offset // 8)
+            head = (whole[14:16]
+                    + struct.pack("!3H", 20 + len(data), ident, more << 13 | offset // 8)
                     + whole[22:24])
             pieces.append(whole[:14] + head + checksum(head + whole[26:34]) + whole[26:34] + data)
     return pieces

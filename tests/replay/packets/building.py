@@ -18,7 +18,8 @@ def add_segments(capture, port, segments, syn=True, start=2**32 - 50, at=0.0):
     if syn:
         capture.add(at, tcp_frame(*ends, start - 1, 0, SYN))
     for number, (offset, data) in enumerate(segments, 1):
-        capture.add(at + number / 10000, tcp_frame(*ends, start + offset, 1, ACK, data, ident=number))
+        capture.add(at + number / 10000,
+                    tcp_frame(*ends, start + offset, 1, ACK, data, ident=number))
     return capture
 
 

@@ -28,12 +28,14 @@ def short_names(records):
     pytest.param(wrappers.pcap(PACKETS, order=">"), id="big-endian"),
     pytest.param(wrappers.pcap(PACKETS, nano=True), id="nanoseconds"),
     pytest.param(wrappers.pcap(PACKETS, order=">", nano=True), id="big-endian-nanoseconds"),
-    pytest.param(wrappers.section([1, 101], [(0, *PACKETS[0]), (1, PACKETS[1][0], PACKETS[1][1][14:])]),
+    pytest.param(wrappers.section([1, 101],
+                                  [(0, *PACKETS[0]), (1, PACKETS[1][0], PACKETS[1][1][14:])]),
                  id="mixed-links"),
     pytest.param(wrappers.section([1], [(0, *PACKETS[0])]) + wrappers.block(0xBAD, b"unknown")
                  + wrappers.section([9, 1], [(1, *PACKETS[1])], ">", 9), id="two-sections"),
     pytest.param(gzip.compress(PCAP, mtime=0), id="gzip"),
-    pytest.param(gzip.compress(PCAP[:50], mtime=0) + gzip.compress(PCAP[50:], mtime=0), id="gzip-members"),
+    pytest.param(gzip.compress(PCAP[:50], mtime=0) + gzip.compress(PCAP[50:], mtime=0),
+                 id="gzip-members"),
 ])
 def test_formats_give_the_same_records_from_a_file_and_from_stdin(agenttap, tmp_path, content):
     (tmp_path / "no-suffix").write_bytes(content)
@@ -89,7 +91,8 @@ def test_one_absurd_time_holds_up_and_expires_nothing(agenttap, observe, tmp_pat
 def test_real_pauses_are_believed(observe, tmp_path):
     path = lookups(tmp_path / "sparse.pcap", EPOCH, EPOCH + 9 * DAY, EPOCH + 30 * DAY)
     result = observe(path)
-    assert [seen["time"] // 10**9 - EPOCH for seen in result.of_type("presence")] == [0, 9 * DAY, 30 * DAY]
+    assert [seen["time"] // 10**9 - EPOCH for seen in result.of_type("presence")] == [0, 9 * DAY,
+                                                                                      30 * DAY]
 
 
 @pytest.mark.parametrize("content, found, cause", [
@@ -105,7 +108,8 @@ def test_real_pauses_are_believed(observe, tmp_path):
 ])
 def test_a_bad_file_is_named_and_the_rest_is_read(agenttap, tmp_path, content, found, cause):
     (tmp_path / "bad").write_bytes(content)
-    result = agenttap.run("decode", tmp_path / "bad", lookups(tmp_path / "z.pcap", EPOCH + 9), status=3)
+    result = agenttap.run("decode", tmp_path / "bad", lookups(tmp_path / "z.pcap", EPOCH + 9),
+                          status=3)
     assert short_names(result.records) == [*found, "z-0"]
     assert f"{tmp_path}/bad: " in result.stderr and cause in result.stderr
 

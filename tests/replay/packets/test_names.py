@@ -19,10 +19,12 @@ QUERY = prefixed(2, messages.dns_query(NAME))
 
 # The client's messages, the server's between them, and the names that they give.
 CONVERSATIONS = {
-    "records": ([messages.tls_record(22, HELLO[5:70]) + messages.tls_record(22, HELLO[70:])], [TLS]),
+    "records": ([messages.tls_record(22, HELLO[5:70]) + messages.tls_record(22, HELLO[70:])],
+                [TLS]),
     "capitals-and-dot": ([messages.client_hello("API.Anthropic.COM.")], [TLS]),
     "no-name": ([messages.client_hello(None)], []),
-    "smtp": ([b"", b"220 mail\r\n", b"EHLO a\r\n", b"250 OK\r\n", b"STARTTLS\r\n", b"220\r\n", HELLO],
+    "smtp": ([b"", b"220 mail\r\n", b"EHLO a\r\n", b"250 OK\r\n", b"STARTTLS\r\n", b"220\r\n",
+              HELLO],
              [TLS]),
     "postgres": ([struct.pack("!II", 8, 80877103), b"S", HELLO], [TLS]),
     "proxy-1": ([wrappers.PROXY_V1 + HELLO], [TLS]),
@@ -31,7 +33,8 @@ CONVERSATIONS = {
     "absolute": ([http_request("x", "http://user:secret@a.example/")], [("http", "a.example")]),
     "pipelined": ([http_request("a.example", body=SMUGGLED) + http_request("b.example")],
                   [("http", "a.example"), ("http", "b.example")]),
-    "chunked": ([CHUNKED + b"%x\r\n%s\r\n0\r\n\r\n" % (len(SMUGGLED), SMUGGLED) + http_request("b")],
+    "chunked": ([CHUNKED + b"%x\r\n%s\r\n0\r\n\r\n" % (len(SMUGGLED), SMUGGLED)
+                 + http_request("b")],
                 [("http", "a.example"), ("http", "b")]),
     "connect": ([CONNECT, ESTABLISHED, HELLO], [("http", NAME), TLS]),
     "connect-after-407": ([CONNECT, b"HTTP/1.1 407 No\r\n\r\n", CONNECT, ESTABLISHED, HELLO],
@@ -41,7 +44,8 @@ CONVERSATIONS = {
                  wrappers.SOCKS5_GRANTED, http_request(NAME)], [("socks", NAME), ("http", NAME)]),
     "socks-address": ([b"\4\1\0\x50\xc0\0\2\7\0"], [("socks", "192.0.2.7")]),
     "http2": ([wrappers.HTTP2_PREFACE + wrappers.http2_request("a.example:80")
-               + wrappers.http2_request(NAME, stream=3)], [("http2", "a.example"), ("http2", NAME)]),
+               + wrappers.http2_request(NAME, stream=3)],
+              [("http2", "a.example"), ("http2", NAME)]),
     "upgrade": ([http_request("a.example", headers=["Upgrade: h2c"]), b"HTTP/1.1 101 OK\r\n\r\n",
                  wrappers.HTTP2_PREFACE + wrappers.http2_request(NAME, stream=3)],
                 [("http", "a.example"), ("http2", NAME)]),
@@ -100,11 +104,13 @@ def datagrams(payloads, port=443):
 
 def test_an_answer_has_its_chain_and_its_addresses(decode):
     capture = Capture()
-    capture.lookup(0, CLIENT, "LLM.corp.example", ["192.0.2.1", "2001:db8::1"], aliases=["b.example", NAME])
+    capture.lookup(0, CLIENT, "LLM.corp.example", ["192.0.2.1", "2001:db8::1"],
+                   aliases=["b.example", NAME])
     query, answer = decode(capture)
     assert query["name"] == answer["name"] == "llm.corp.example" and "answers" not in query
     assert (answer["client_ip"], answer["provider"]) == (CLIENT, "anthropic")
-    assert (answer["aliases"], answer["answers"]) == (["b.example", NAME], ["192.0.2.1", "2001:db8::1"])
+    assert (answer["aliases"], answer["answers"]) == (["b.example", NAME],
+                                                      ["192.0.2.1", "2001:db8::1"])
 
 
 def test_an_https_record_gives_its_hints(decode):
@@ -142,7 +148,8 @@ def test_quic_with_shuffled_frames_over_several_initials(decode, version):
     rng.shuffle(frames)
     (record,) = decode(datagrams([quic.initial(quic.PING.join(frames[number::3]), version, number)
                                   for number in (2, 0, 0, 1, 2)], 8443))
-    assert (record["protocol"], record["name"], record["alpn"], record["record"]) == ("quic", NAME, "h3", 4)
+    assert (record["protocol"], record["name"], record["alpn"], record["record"]) == ("quic", NAME,
+                                                                                      "h3", 4)
     assert record["ja4"].startswith("q13d")
 
 
@@ -157,7 +164,8 @@ OTHER = quic.initial(quic.crypto(0, messages.client_hello("b.example")[5:]), des
         HEAD + TAIL, number=1, destination=b"retry", token=b"t")], [NAME], id="retry"),
     pytest.param([quic.initial(HEAD), quic.initial(HEAD + TAIL, number=1, destination=b"",
                                                    token=b"t")], [NAME], id="retry-midway"),
-    pytest.param([quic.initial(HEAD, padded_to=0) + quic.initial(TAIL, number=1)], [NAME], id="coalesced"),
+    pytest.param([quic.initial(HEAD, padded_to=0) + quic.initial(TAIL, number=1)], [NAME],
+                 id="coalesced"),
     pytest.param([quic.initial(quic.crypto(0, HELLO[5:100]))], [NAME], id="no-tail"),
     pytest.param([quic.initial(HEAD)], [], id="half-a-name"),
     pytest.param([quic.initial(HEAD + TAIL)[:-1] + b"!"], [], id="forged"),

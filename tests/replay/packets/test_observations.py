@@ -83,7 +83,8 @@ def test_a_late_name_follows_the_unnamed_report(observe):
 def test_with_only_the_servers_side_the_name_is_lost(observe):
     capture = Capture()
     capture.tls(0, CLIENT, NAME)
-    (seen,) = observe(rebuilt(capture, lambda f: [f] * (f[30:34] == pack_ip(CLIENT)))).of_type("connection")
+    (seen,) = observe(rebuilt(capture,
+                              lambda f: [f] * (f[30:34] == pack_ip(CLIENT)))).of_type("connection")
     assert seen["client"] == CLIENT and "lost" in seen["flags"]
 
 
@@ -148,7 +149,8 @@ def test_a_statement_follows_its_connection_and_is_read_only_with_assets(observe
     connection.send(messages.postgres("Q", b"DROP TABLE orders\0"))
     connection.reply(messages.postgres("C", b"DROP TABLE\0") + messages.postgres("Z", b"I"))
     seen = [(r["type"], r["verb"], r["result"]) for r in observe(capture, PROTECTED).records[1:4]]
-    assert seen == [("connection", None, 0), ("statement", "DROP TABLE", 0), ("statement", "DROP TABLE", 1)]
+    assert seen == [("connection", None, 0), ("statement", "DROP TABLE", 0),
+                    ("statement", "DROP TABLE", 1)]
     assert observe(capture).of_type("statement") == []
 
 
