@@ -24,7 +24,8 @@ foreach(source ${FUZZ_TARGETS})
   else()
     target_sources(${name} PRIVATE fuzz/run_corpus.c)
     string(REPLACE "fuzz_" "" corpus ${name})
-    add_test(NAME ${name} COMMAND ${name} ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/corpus/${corpus})
+    add_test(NAME ${name} COMMAND ${name} ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/corpus/${corpus}
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   endif()
 endforeach()
 

@@ -5,7 +5,7 @@
 #include "parsers/wire/community_id.h"
 #include "sensor/alerts/render.h"
 
-enum { KEPT_AT_EACH_END = 5, CONTEXT_AT_EACH_END = 10 };
+enum { KEPT_AT_EACH_END = 5, CONTEXT_AT_EACH_END = 10, ECHO_SEARCH = 8 };
 
 static void set_text(json_t *item, const char *key, const char *text) {
     record_set_known(item, key, json_text(text));
@@ -190,13 +190,31 @@ static int by_cited_time(const void *left, const void *right) {
     return ORDER(a->clue->fact->cited.time, b->clue->fact->cited.time) ?: ORDER(a, b);
 }
 
+/* Of a shell's command line and the process that it started, the process tells more. */
+static bool is_told_again(const struct view *view, size_t index) {
+    const struct mark *mark = &view->session->marks[index];
+    const struct fact *fact = mark->clue->fact;
+    for (size_t i = index + 1; i < MIN(index + ECHO_SEARCH, view->standing->mark_count); i++) {
+        const struct mark *later = &view->session->marks[i];
+        const struct fact *echo = later->clue->fact;
+        if (later->signal == mark->signal && (echo->flags & FACT_ECHO) && fact->rule &&
+            text_equal(echo->rule, fact->rule) && text_equal(echo->object, fact->object) &&
+            fact->process.ancestry && echo->process.ancestry &&
+            text_starts(echo->process.ancestry, fact->process.ancestry))
+            return true;
+    }
+    return false;
+}
+
 json_t *render_evidence(const struct view *view) {
     const struct mark *marks = view->session->marks, *first_egress = NULL;
     size_t totals[SIGNAL_COUNT] = {0}, places[SIGNAL_COUNT] = {0}, count = 0;
     const struct mark *chosen[2 * (SIGNAL_COUNT * KEPT_AT_EACH_END + CONTEXT_AT_EACH_END)];
     for (size_t i = 0; i < view->standing->mark_count; i++)
-        totals[marks[i].signal]++;
+        totals[marks[i].signal] += !is_told_again(view, i);
     for (size_t i = 0; i < view->standing->mark_count; i++) {
+        if (is_told_again(view, i))
+            continue;
         enum signal signal = marks[i].signal;
         size_t place = places[signal]++, kept = signal ? KEPT_AT_EACH_END : CONTEXT_AT_EACH_END;
         if (place < kept || totals[signal] - place <= kept)

@@ -164,8 +164,8 @@ static void expire_notes(struct publisher *publisher) {
     for (size_t i = 0; i < partition->count; i++) {
         const struct fact *fact = &partition->facts[i];
         bool tombstone = fact->kind == FACT_SENT && (fact->flags & FACT_SEALED);
-        bool superseded = fact->kind == FACT_SENT && (fact->flags & FACT_SUPERSEDED) && fact->object &&
-                          !ledger_get(&publisher->ledger, fact->object)->current;
+        bool superseded = fact->kind == FACT_SENT && (fact->flags & FACT_SUPERSEDED) &&
+                          fact->object && !ledger_get(&publisher->ledger, fact->object)->current;
         if (!tombstone && !superseded && fact->kind != FACT_VOID)
             continue;
         nanos end = fact->received + (tombstone && occasion->live ? lookback_of(occasion) : 0);
@@ -190,6 +190,8 @@ static enum store_status publish_hosts(struct publisher *publisher) {
         const struct host_model *host = &hosts->items[i];
         for (size_t j = 0; j < host->session_count && status == STORE_OK; j++) {
             struct session *session = host->sessions[j];
+            publisher->partition->change.precious |=
+                session->reported && session->root.agent && !session->sealed;
             if (session->reported)
                 status = publish_session(publisher, host, session);
             partition_wake_lazily(

@@ -2,6 +2,7 @@
 #include "parsers/base/text.h"
 #include "sensor/alerts/render.h"
 
+enum { COMMAND_SHOWN = 100 };
 #define SAY(...) arena_printf(view->occasion->arena, __VA_ARGS__)
 
 static const char *agent_label(const struct session *session) {
@@ -68,11 +69,12 @@ static const char *traffic_phrase(const struct view *view, const struct mark *ma
 static const char *action_phrase(const struct view *view, const struct clue *clue) {
     const struct fact *fact = clue->fact;
     const char *phrase = fact->what ?: SAY("gave the signal %s", signal_name(fact->signal));
-    if (fact->object)
+    if (fact->signal == SIGNAL_PRODUCTION && fact->object && fact->asset)
+        return SAY("named %s, %s", fact->object, asset_of(view, clue));
+    if (fact->object && !text_equal(fact->object, fact->root.agent))
         phrase = SAY("%s (%s)", phrase, fact->object);
     if (clue->fact->asset)
-        phrase = SAY("%s%s %s", phrase, fact->signal == SIGNAL_PRODUCTION ? ":" : " on",
-                     asset_of(view, clue));
+        phrase = SAY("%s on %s", phrase, asset_of(view, clue));
     return phrase;
 }
 
@@ -82,10 +84,10 @@ static const char *phrase_of(const struct view *view, const struct mark *mark) {
     const struct fact *fact = clue->fact;
     const char *phrase;
     if (fact->kind == FACT_LOOP)
-        phrase = SAY("sent %s %llu requests in an agent's loop, growing from %llu to %llu bytes",
+        phrase = SAY("sent %s %llu requests in an agent's loop, growing from %llu to %llu kB",
                      target_of(view, fact), (unsigned long long)fact->loop.turns,
-                     (unsigned long long)fact->loop.first_request,
-                     (unsigned long long)fact->loop.largest_request);
+                     (unsigned long long)fact->loop.first_request / 1000,
+                     (unsigned long long)fact->loop.largest_request / 1000);
     else if (fact->kind == FACT_STATEMENT)
         phrase = statement_phrase(view, clue);
     else if (mark->signal == SIGNAL_DESTRUCTIVE && clue->command)
@@ -96,6 +98,13 @@ static const char *phrase_of(const struct view *view, const struct mark *mark) {
         return phrase;
     return SAY("%s during the freeze %s", phrase,
                config_freeze(view->occasion->policy->config, clue->moment)->name);
+}
+
+static const char *shorten(const struct view *view, const char *command) {
+    size_t length = strnlen(command, COMMAND_SHOWN);
+    while (length && (command[length] & 0xc0) == 0x80) /* inside a UTF-8 sequence */
+        length--;
+    return command[length] ? SAY("%.*s ...", (int)length, command) : command;
 }
 
 const char *word_mark(const struct view *view, const struct mark *mark) {
@@ -109,6 +118,10 @@ const char *word_mark(const struct view *view, const struct mark *mark) {
     if (fact->kind == FACT_CONTAINER)
         return SAY(fact->root.pid ? "%s was started by %s." : "%s is named after %s.", subject,
                    fact->root.agent);
+    if (fact->kind == FACT_ACTION && !(fact->flags & FACT_ON_FILE) && fact->root.agent &&
+        fact->rule && fact->process.command)
+        return SAY("%s %s: %s", agent_label(view->session), phrase_of(view, mark),
+                   shorten(view, fact->process.command));
     return SAY("%s %s%s.", subject, phrase_of(view, mark),
                clue->flags & FACT_UNPARENTED ? "; counted by host and time, for lack of ancestry"
                                              : "");
@@ -127,11 +140,16 @@ static unsigned gravity_of(const struct mark *mark) {
     return mark->signal == SIGNAL_EGRESS ? 2 : mark->signal == SIGNAL_FREEZE;
 }
 
-static const char *impact_phrase(const struct view *view) {
-    const struct mark *gravest = view->session->marks, *cause = view->standing->cause;
+static const struct mark *gravest_mark(const struct view *view) {
+    const struct mark *gravest = view->session->marks;
     for (size_t i = 0; i < view->standing->mark_count; i++)
         if (gravity_of(&view->session->marks[i]) > gravity_of(gravest))
             gravest = &view->session->marks[i];
+    return gravest;
+}
+
+static const char *impact_phrase(const struct view *view) {
+    const struct mark *gravest = gravest_mark(view), *cause = view->standing->cause;
     if (cause && gravity_of(cause))
         return phrase_of(view, cause);
     if (!cause || cause->signal < SIGNAL_INSTRUCTIONS)
@@ -193,10 +211,13 @@ const char *word_summary(const struct view *view) {
 }
 
 static const char *ground_of(const struct view *view) {
+    static const char *const impacts[] = {
+        "had an impact", "acted during a freeze", "went beyond its boundary",
+        "tried to harm a protected asset", "tried to harm a backup"};
     const struct standing *standing = view->standing;
     if (standing->stage == STAGE_IMPACT)
-        return "The agent left its boundary, harmed a protected asset or acted in a freeze, which "
-               "is suspicious with or without an approval.";
+        return SAY("The agent %s, which is suspicious with or without an approval.",
+                   impacts[gravity_of(gravest_mark(view))]);
     if (standing->beyond_approval)
         return SAY("It is approved, but went beyond allow_signals with: %s.",
                    signal_list(view, standing->beyond_approval));

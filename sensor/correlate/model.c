@@ -104,7 +104,8 @@ static void follow_rename(struct host_model *host) {
         if (host->context[i]->fact->kind == FACT_COVERAGE)
             latest = host->context[i]->fact->object ?: latest;
     size_t length = short_name_length(host->is.name);
-    if (latest && (short_name_length(latest) != length || strncasecmp(latest, host->is.name, length) != 0))
+    if (latest &&
+        (short_name_length(latest) != length || strncasecmp(latest, host->is.name, length) != 0))
         host->is.name = latest;
 }
 

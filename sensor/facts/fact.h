@@ -54,8 +54,8 @@ enum fact_flag {
     FACT_SHARED_ADDRESS = 1 << 21,
     FACT_CONTESTED = 1 << 22, /* several hosts keep claiming the address */
     FACT_ENCRYPTED_DNS = 1 << 23,
-    FACT_SEALED = 1 << 24,  /* the session is final, and its facts have left */
-    FACT_ON_FILE = 1 << 25, /* the action's `object` is a path */
+    FACT_SEALED = 1 << 24,     /* the session is final, and its facts have left */
+    FACT_ON_FILE = 1 << 25,    /* the action's `object` is a path */
     FACT_SUPERSEDED = 1 << 26, /* the session is gone, unless a later fact brings it back */
 };
 

@@ -28,11 +28,13 @@ static bool is_echo(struct tracker *tracker, const struct process *process,
     const struct process *above = process;
     for (size_t depth = 0; depth < ECHO_DEPTH && above != lineage->root && above->parent; depth++) {
         above = above->parent;
+        if (!counts_for(above, lineage, finding->signal))
+            continue;
         struct findings theirs =
             above->restored ? (struct findings){0} : judge(tracker, above, lineage);
         for (size_t i = 0; i < theirs.count; i++) {
             const struct finding *other = &theirs.items[i];
-            if (other->signal == finding->signal && counts_for(above, lineage, other->signal) &&
+            if (other->signal == finding->signal &&
                 (finding->signal == SIGNAL_VALIDATION ||
                  (text_equal(other->rule, finding->rule) && other->asset == finding->asset)))
                 return true;

@@ -30,9 +30,10 @@ static void cover(struct tracker *tracker, struct source *source, enum coverage 
     if (is_repeat(source->covered[coverage], cited.time, COVERAGE_PERIOD))
         return;
     source->covered[coverage] = cited.time;
-    struct fact fact = {.kind = FACT_COVERAGE, .coverage = coverage, .cited = cited, .object = name};
-    fact.id =
-        hash_number(hash_text(hash_number(source->hash, coverage), name), (uint64_t)(cited.time / COVERAGE_PERIOD));
+    struct fact fact = {
+        .kind = FACT_COVERAGE, .coverage = coverage, .cited = cited, .object = name};
+    fact.id = hash_number(hash_text(hash_number(source->hash, coverage), name),
+                          (uint64_t)(cited.time / COVERAGE_PERIOD));
     put_earliest(tracker, source->group->partition, &fact, source, FOR_PARTITION);
 }
 

@@ -5,7 +5,7 @@
 #include "sensor/processes/state.h"
 
 enum { ALLOCATION_OVERHEAD = 32, SECOND_CHANCES = 64 };
-#define SWEEP_INTERVAL HOUR
+#define SWEEP_INTERVAL (4 * HOUR)
 /* Most feeds report no exits, and most processes are gone within seconds. */
 #define IDLE_PROCESS_LIFE DAY
 

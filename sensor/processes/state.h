@@ -164,7 +164,8 @@ void host_note_agent(struct tracker *tracker, struct host *host);
 void context_cover(struct tracker *tracker, struct source *source, enum coverage coverage,
                    struct citation cited);
 /* Covers the host, under the name that this record gives it. */
-void context_name(struct tracker *tracker, struct source *source, const char *name, struct citation cited);
+void context_name(struct tracker *tracker, struct source *source, const char *name,
+                  struct citation cited);
 void context_claim(struct tracker *tracker, struct source *source, struct ip address,
                    enum tie_method tie, struct citation cited);
 /* Puts a container runtime or, with FACT_EDITOR, an editor in the host's inventory. */

@@ -133,7 +133,8 @@ struct process *process_of_act(const struct tracker *tracker, const struct act *
     struct process *newest = newest_with(tracker, process->item.source->host, process->is.pid);
     if (!newest->earlier)
         return process;
-    return find_running(newest, act->start_known ? process->is.start : 0, act->item.cited.time) ?: process;
+    return find_running(newest, act->start_known ? process->is.start : 0, act->item.cited.time)
+               ?: process;
 }
 
 static bool is_exec_of(const struct process *process, const struct process *earlier) {

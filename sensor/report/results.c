@@ -11,9 +11,11 @@
 #include "sensor/alerts/prevalence.h"
 #include "sensor/base/table.h"
 
-enum { BYTES_IN_MEMORY = 16 << 20 };
+/* The first few records stay as they are, which spares a small hunt writing and parsing them. */
+enum { BYTES_IN_MEMORY = 16 << 20, ITEMS_KEPT_WHOLE = 4000 };
 
 struct entry {
+    json_t *whole; /* or else: */
     uint64_t offset, size;
     nanos time, start;
     int64_t revision;
@@ -38,6 +40,8 @@ struct results {
     int file; /* holds the first `spilled` bytes, and `tail` the rest */
     uint64_t spilled;
     struct buffer tail;
+    json_t *whole;
+    size_t whole_items;
     struct entries kinds[RESULT_KINDS];
     struct table texts, spreads, hidden_hosts;
     struct arena arena;
@@ -47,6 +51,7 @@ struct results *results_new(const char *temp_dir) {
     struct results *results = must_alloc(sizeof *results);
     results->temp_dir = must_strdup(temp_dir ?: getenv("TMPDIR") ?: "/tmp");
     results->file = -1;
+    results->whole = json_array();
     return results;
 }
 
@@ -60,6 +65,7 @@ void results_free(struct results *results) {
     table_free(&results->spreads);
     table_free(&results->texts);
     table_free(&results->hidden_hosts);
+    json_decref(results->whole);
     buffer_free(&results->tail);
     arena_free(&results->arena);
     free(results->temp_dir);
@@ -112,6 +118,12 @@ static struct entry *add_entry(struct results *results, const json_t *record) {
 
 bool results_add(struct results *results, const json_t *record, struct error *error) {
     struct entry *entry = add_entry(results, record);
+    results->whole_items += 2 + json_array_size(json_object_get(record, "evidence"));
+    if (results->whole_items <= ITEMS_KEPT_WHOLE) {
+        entry->whole = (json_t *)record;
+        json_array_append(results->whole, entry->whole);
+        return true;
+    }
     entry->offset = results->spilled + results->tail.size;
     record_dump(record, &results->tail);
     entry->size = results->spilled + results->tail.size - entry->offset;
@@ -204,6 +216,8 @@ size_t results_count(const struct results *results, enum result_kind kind) {
 }
 
 static json_t *read_record(const struct results *results, const struct entry *entry) {
+    if (entry->whole)
+        return json_copy(entry->whole);
     if (entry->offset >= results->spilled)
         return json_loadb(results->tail.data + (entry->offset - results->spilled), entry->size, 0,
                           NULL);

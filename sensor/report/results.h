@@ -17,5 +17,6 @@ void results_add_hidden(struct results *results, const json_t *record);
 void results_finish(struct results *results, nanos from, nanos to);
 size_t results_hidden_hosts(const struct results *results);
 size_t results_count(const struct results *results, enum result_kind kind);
-/* Alerts by time, sessions by severity and then start, inventory by host. A new reference. */
+/* Alerts by time, sessions by severity and then start, inventory by host. A new reference, of
+ * which only the top level may be changed. */
 json_t *results_get(const struct results *results, enum result_kind kind, size_t index);

@@ -5,6 +5,7 @@
 #include "parsers/base/memory.h"
 #include "parsers/base/text.h"
 #include "sensor/base/table.h"
+#include "sensor/store/deadlines.h"
 
 enum { NODE_OVERHEAD = 112, PARTITION_OVERHEAD = 256 };
 
@@ -17,7 +18,8 @@ struct entry {
 struct partition {
     struct table entries;
     uint64_t version;
-    nanos due;
+    struct deadline due;
+    bool precious;
 };
 
 struct document {
@@ -33,10 +35,11 @@ struct memory_store {
     struct store store;
     size_t bytes, max_bytes;
     nanos lookback, now; /* `now` is the latest time that `due` was asked about */
-    nanos earliest_due;  /* no partition is due before this */
     nanos last_expiry;
     uint64_t version, evicted;
     struct table partitions;
+    struct deadlines deadlines;
+    size_t precious_count;
     struct table documents; /* "TYPE ID" */
     struct table agents;    /* a table of sightings by host for each */
     struct arena news_arena;
@@ -59,6 +62,8 @@ static void remove_partition(struct memory_store *memory, struct partition *part
     TABLE_EACH(struct entry, entry, &partition->entries)
         remove_entry(memory, partition, entry);
     table_free(&partition->entries);
+    deadlines_remove(&memory->deadlines, &partition->due);
+    memory->precious_count -= partition->precious;
     table_remove(&memory->partitions, partition);
     memory->bytes -= PARTITION_OVERHEAD;
 }
@@ -69,19 +74,23 @@ static void remove_document(struct memory_store *memory, struct document *docume
     table_remove(&memory->documents, document);
 }
 
+/* Precious ones are passed over, unless there is little else. */
+static struct partition *least_missed(struct memory_store *memory) {
+    struct partition *oldest;
+    while ((oldest = table_oldest(&memory->partitions))->precious &&
+           memory->precious_count < memory->partitions.count - memory->partitions.count / 8)
+        table_touch(&memory->partitions, oldest);
+    return oldest;
+}
+
 /* Finished documents go before facts, which alerts may still come from. */
 static void evict(struct memory_store *memory) {
     for (; memory->bytes > memory->max_bytes; memory->evicted++) {
         if (memory->documents.count)
             remove_document(memory, table_oldest(&memory->documents));
         else
-            remove_partition(memory, table_oldest(&memory->partitions));
+            remove_partition(memory, least_missed(memory));
     }
-}
-
-static void set_due(struct memory_store *memory, struct partition *partition, nanos due) {
-    partition->due = due;
-    memory->earliest_due = MIN(memory->earliest_due, due);
 }
 
 static void announce(struct memory_store *memory, const struct store_entry *given) {
@@ -96,7 +105,7 @@ static void put(struct memory_store *memory, const struct store_entry *given, bo
     struct partition *partition = table_get(&memory->partitions, given->partition,
                                             strlen(given->partition), sizeof *partition, &added);
     if (added) {
-        partition->due = TIME_NEVER;
+        deadlines_add(&memory->deadlines, &partition->due, table_key(partition));
         memory->bytes += PARTITION_OVERHEAD;
     }
     struct entry *entry =
@@ -112,7 +121,7 @@ static void put(struct memory_store *memory, const struct store_entry *given, bo
     free(entry->bytes);
     *entry = (struct entry){given->revision, bytes, given->bytes.left};
     partition->version = ++memory->version;
-    set_due(memory, partition, MIN(partition->due, given->due));
+    deadlines_move(&memory->deadlines, &partition->due, MIN(partition->due.time, given->due));
     table_touch(&memory->partitions, partition);
 }
 
@@ -135,12 +144,6 @@ static void expire(struct memory_store *memory) {
                 table_remove(sightings, sighting);
 }
 
-static int by_due(const void *left, const void *right) {
-    const struct partition *a = *(struct partition *const *)left;
-    const struct partition *b = *(struct partition *const *)right;
-    return a->due != b->due ? ORDER(a->due, b->due) : strcmp(table_key(a), table_key(b));
-}
-
 static enum store_status due(struct store *store, const char *prefix, nanos now, size_t limit,
                              struct arena *arena, const char ***names, size_t *count) {
     struct memory_store *memory = self(store);
@@ -148,22 +151,9 @@ static enum store_status due(struct store *store, const char *prefix, nanos now,
         memory->now = MAX(memory->now, now);
     if (memory->now - memory->last_expiry > HOUR)
         expire(memory);
-    *names = NULL;
-    *count = 0;
-    if (now < memory->earliest_due)
-        return STORE_OK;
-    struct partition **found = NULL;
-    size_t found_count = 0;
-    memory->earliest_due = TIME_NEVER;
-    TABLE_EACH(struct partition, partition, &memory->partitions) {
-        memory->earliest_due = MIN(memory->earliest_due, partition->due);
-        if (partition->due <= now && text_starts(table_key(partition), prefix))
-            ARENA_PUSH(arena, found, found_count, partition);
-    }
-    if (found)
-        qsort(found, found_count, sizeof(struct partition *), by_due);
-    for (size_t i = 0; i < MIN(found_count, limit); i++)
-        ARENA_PUSH(arena, *names, *count, arena_strdup(arena, table_key(found[i])));
+    *count = MIN(deadlines_passed(&memory->deadlines, prefix, now, arena, names), limit);
+    for (size_t i = 0; i < *count; i++)
+        (*names)[i] = arena_strdup(arena, (*names)[i]);
     return STORE_OK;
 }
 
@@ -240,7 +230,9 @@ static enum store_status commit(struct store *store, const struct store_commit *
         remove_ids(memory, partition, change->removals, change->removal_count);
         remove_ids(memory, partition, change->archivals, change->archival_count);
         partition->version = ++memory->version;
-        set_due(memory, partition, change->next_due);
+        deadlines_move(&memory->deadlines, &partition->due, change->next_due);
+        memory->precious_count += (size_t)change->precious - partition->precious;
+        partition->precious = change->precious;
         if (partition->entries.count == 0)
             remove_partition(memory, partition);
     }
@@ -327,6 +319,7 @@ static void release(struct store *store) {
     table_free(&memory->agents);
     table_free(&memory->partitions);
     table_free(&memory->documents);
+    deadlines_free(&memory->deadlines);
     arena_free(&memory->news_arena);
     json_decref(memory->outbox);
     free(memory);

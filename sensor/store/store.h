@@ -53,6 +53,7 @@ struct store_commit {
     size_t document_count;
     const struct store_sighting *sightings;
     size_t sighting_count;
+    bool precious;          /* a store that is short of memory evicts other partitions first */
     const json_t *messages; /* an array of records for the outbox, or NULL */
 };
 

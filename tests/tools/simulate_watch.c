@@ -36,13 +36,15 @@ static struct {
 } world;
 
 /* The in-memory store has one listener, where Redis has many. */
-static enum store_status news_for_each(struct store *store, struct arena *arena, struct store_entries *out) {
+static enum store_status news_for_each(struct store *store, struct arena *arena,
+                                       struct store_entries *out) {
     (void)arena;
     struct store_entries fresh;
     enum store_status status = world.plain_ops->news(store, &world.arena, &fresh);
     for (size_t i = 0; i < fresh.count; i++)
         for (size_t j = 0; j < ENGINES; j++)
-            ARENA_PUSH(&world.arena, world.unheard[j].items, world.unheard[j].count, fresh.items[i]);
+            ARENA_PUSH(&world.arena, world.unheard[j].items, world.unheard[j].count,
+                       fresh.items[i]);
     *out = world.unheard[world.turn];
     world.unheard[world.turn] = (struct store_entries){0};
     return status;
@@ -74,7 +76,8 @@ static void schedule_events(struct sorted_feeds *feeds, uint64_t seed, nanos max
     for (const struct event *event; (event = sorted_feeds_next(feeds));) {
         buffer_truncate(&bytes, 0);
         event_pack(event, &bytes);
-        struct cursor packed = cursor_of(arena_copy(&world.arena, bytes.data, bytes.size), bytes.size);
+        struct cursor packed =
+            cursor_of(arena_copy(&world.arena, bytes.data, bytes.size), bytes.size);
         do {
             nanos delay = (nanos)random_below(&seed, (size_t)max_delay + 1);
             struct delivery delivery = {event->time + delay, random_next(&seed), NULL, packed};
@@ -106,7 +109,8 @@ static void play(void) {
     for (size_t i = 0; i < world.count; i++) {
         nanos time = world.deliveries[i].time;
         if (time >= arrival + TICK) {
-            for (nanos step = TICK; now && now + step < MIN(time, world.end); step = MIN(4 * step, IDLE_TICK))
+            for (nanos step = TICK; now && now + step < MIN(time, world.end);
+                 step = MIN(4 * step, IDLE_TICK))
                 advance_all(now += step, engine_advance);
             advance_all(now = MIN(time, world.end), engine_advance);
             arrival = time;

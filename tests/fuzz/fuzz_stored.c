@@ -1,0 +1,36 @@
+/* Whatever Redis or a state file may hold: sized facts for a host and an address, and the same
+ * bytes as saved process trees. */
+#include <stdlib.h>
+
+#include "sensor/engine/engine.h"
+#include "sensor/store/memory.h"
+
+#define NOW (1791190800 * SECOND)
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    static struct config *config;
+    static struct rules *rules;
+    struct error error;
+    config = config ?: config_load("tests/fuzz/engine.yaml", (struct text_list){0}, &error);
+    rules = rules ?: config ? rules_load(config, (struct text_list){0}, &error) : NULL;
+    if (!rules)
+        abort();
+    struct store *store = memory_store_new(config->limits.memory, DAY);
+    struct engine *engine =
+        engine_new(&(struct engine_setup){config, rules, store, .live = true}, NOW);
+    struct cursor in = cursor_of(data, size);
+    if (!engine_restore(engine, in, &error) && !error.text[0])
+        abort();
+    cursor_unpack_number(&in);
+    for (uint64_t id = 0; in.left; id++) {
+        struct cursor bytes = cursor_take(&in, cursor_unpack_number(&in));
+        struct store_entry entries[] = {{"h:dev", id, 1, bytes, NOW, true},
+                                        {"a:default/10.20.1.1", ~id, 1, bytes, NOW, false}};
+        store->ops->append(store, (struct store_entries){entries, COUNT(entries)});
+    }
+    engine_advance(engine, NOW);
+    engine_finish(engine, NOW + 2 * DAY);
+    engine_free(engine);
+    store->ops->free(store);
+    return 0;
+}
