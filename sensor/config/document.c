@@ -51,7 +51,12 @@ struct node *node_child(const struct node *map, const char *key) {
     return NULL;
 }
 
-static const char *syntax_fix(const yaml_parser_t *parser) {
+static const char *syntax_fix(const struct loader *loader) {
+    const yaml_parser_t *parser = &loader->parser;
+    if (memmem(loader->bytes, loader->size, "```", 3) && strstr(parser->problem, "cannot start"))
+        return "remove the ``` lines around the text";
+    if (memmem(loader->bytes, loader->size, "\u00a0", 2))
+        return "the file has no-break spaces, as text copied from a web page does; use plain ones";
     const char *context = parser->context ? parser->context : "";
     if (strstr(context, "alias") || strstr(context, "anchor"))
         return "put quotes around a value that starts with * or &";
@@ -85,7 +90,7 @@ static bool fail_to_parse(const struct loader *loader) {
          strstr(parser->context, "quoted") || strstr(parser->context, "simple key"));
     size_t line = (unclosed ? parser->context_mark : parser->problem_mark).line + 1;
     return error_at(loader->error, loader->path, line, "not valid YAML (%s); %s", parser->problem,
-                    syntax_fix(parser));
+                    syntax_fix(loader));
 }
 
 static bool take_scalar(struct loader *loader, const yaml_event_t *event) {

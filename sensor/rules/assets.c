@@ -1,7 +1,7 @@
 /* The hosts and protected assets that a command's arguments name. */
 #include "sensor/rules/judge.h"
 
-enum { MAX_NAME = 255 };
+enum { MAX_NAME = 255, MAX_FOLDER = 255 };
 
 struct scan {
     struct judging *judging;
@@ -144,9 +144,12 @@ static void check_invocation(struct scan *scan, struct invocation *invocation) {
     check_arguments(scan, invocation);
     /* A wrapper hands its variables on, and what it starts is asked in its turn. */
     bool hands_on = invocation->launcher && invocation->launcher->place == PLACE_HERE;
-    for (size_t i = 0; !hands_on && i < arguments->environment.count; i++)
-        if (!names_nothing(walk->rules, arguments->environment.items[i]))
-            check_text(scan, strchrnul(arguments->environment.items[i], '='));
+    for (size_t i = 0; !hands_on && i < arguments->environment.count; i++) {
+        const char *variable = arguments->environment.items[i];
+        scan->judging->work += strlen(variable);
+        if (!names_nothing(walk->rules, variable))
+            check_text(scan, strchrnul(variable, '='));
+    }
     const char *folder = invocation->setting.folder;
     if (scan->tool->naming == NAMING_FOLDER && path_is_within(folder, scan->judging->workspace))
         check_text(scan, folder + strlen(scan->judging->workspace));
@@ -166,7 +169,9 @@ const struct asset *assets_named(struct judging *judging, struct invocation *inv
 
 const struct asset *asset_of_path(const struct judging *judging, const char *path) {
     const struct config *config = judging->walk.rules->config;
-    char *folder = config->asset_count ? arena_strdup(judging->walk.arena, path) : NULL;
+    char *folder = config->asset_count
+                       ? arena_text(judging->walk.rules->scratch, path, strnlen(path, MAX_FOLDER))
+                       : NULL;
     for (char *slash; folder && (slash = strrchr(folder, '/')); *slash = '\0') {
         const struct asset *asset = config_asset(config, folder, (struct ip){{0}});
         if (asset || (asset = config_asset(config, slash + 1, (struct ip){{0}})))

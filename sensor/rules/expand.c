@@ -49,8 +49,10 @@ static const char *value_of(struct cursor name, struct text_list environment) {
     return UNKNOWN_FOLDER "/";
 }
 
-const char *walk_path(const struct walk *walk, const struct setting *setting, const char *text) {
-    enum { MAX_EXPANSIONS = 3, MAX_LENGTH = 4096 };
+const char *walk_path(struct walk *walk, const struct setting *setting, const char *text) {
+    enum { MAX_EXPANSIONS = 3, MAX_LENGTH = 1024 };
+    if (!walk->budget)
+        return UNKNOWN_FOLDER;
     if (strnlen(text, MAX_LENGTH) == MAX_LENGTH)
         text = arena_text(walk->arena, text, MAX_LENGTH);
     for (unsigned i = 0; *text == '$' || *text == '`' || (*text == '%' && setting->windows); i++) {
@@ -66,6 +68,8 @@ const char *walk_path(const struct walk *walk, const struct setting *setting, co
         text = arena_printf(walk->arena, "%s%s", own ? home : "/home/", text + 1);
     }
     bool bounded = strnlen(setting->folder, MAX_LENGTH) < MAX_LENGTH;
-    return path_normal(text, bounded ? setting->folder : UNKNOWN_FOLDER, setting->windows,
-                       walk->arena);
+    const char *path = path_normal(text, bounded ? setting->folder : UNKNOWN_FOLDER,
+                                   setting->windows, walk->arena);
+    walk->budget -= MIN(strlen(text) + strlen(setting->folder), walk->budget);
+    return path;
 }

@@ -26,6 +26,16 @@ const char *judging_shown(struct judging *judging, const char *text) {
     return strcasestr(judging->redacted, text) ? text : NULL;
 }
 
+const char *judging_path(struct judging *judging, const struct setting *setting, const char *text) {
+    struct walk walk = judging->walk;
+    walk.arena = walk.rules->scratch;
+    arena_reset(walk.arena);
+    walk.budget = judging->work < MAX_WORK;
+    const char *path = walk_path(&walk, setting, text);
+    judging->work += strlen(path);
+    return path;
+}
+
 bool excuse_fits(const struct excuse_rule *excuse, const struct arguments *arguments) {
     return patterns_find(excuse->arguments, arguments) != NULL;
 }
@@ -44,37 +54,45 @@ static bool runs_tests(struct walk *walk, struct invocation *invocation) {
 }
 
 /* Only where the parent is the test run itself: a script that also runs tests excuses nothing. */
-static bool parent_is_test(const struct judging *judging, const struct excuse_rule *excuse) {
-    if (!judging->parent)
-        return false;
-    struct walk walk = {.rules = judging->walk.rules, .arena = judging->walk.arena, .whole = true};
-    walk_process(&walk, judging->parent, judging->parent->command_line,
-                 judging->judged->setting.windows);
-    for (size_t i = 0; i < walk.count; i++) {
-        struct invocation *invocation = walk.invocations[i];
-        bool in_script = invocation->source != walk.sources[0];
+static bool parent_is_test(struct judging *judging, const struct excuse_rule *excuse) {
+    struct walk *walk = &judging->parent_walk;
+    if (judging->parent && !walk->count) {
+        *walk = (struct walk){
+            .rules = judging->walk.rules, .arena = judging->walk.arena, .whole = true};
+        walk_process(walk, judging->parent, judging->parent->command_line,
+                     judging->walk.invocations[0]->setting.windows);
+    }
+    for (size_t i = 0; i < MIN(walk->count, MAX_PARENT_COMMANDS); i++) {
+        struct invocation *invocation = walk->invocations[i];
+        bool in_script = invocation->source != walk->sources[0];
         /* A script's variables are known only to the command that they were set for. */
         if (in_script && !text_equal(invocation->name, judging->judged->name))
             continue;
         struct arguments variables = {.environment =
-                                          invocation_arguments(&walk, invocation)->environment};
-        if (excuse_fits(excuse, &variables) || (!in_script && runs_tests(&walk, invocation)))
+                                          invocation_arguments(walk, invocation)->environment};
+        if (excuse_fits(excuse, &variables) || (!in_script && runs_tests(walk, invocation)))
             return true;
     }
     return false;
 }
 
-static bool is_excused(const struct judging *judging, const struct command_rule *rule,
+bool object_is_excused(const struct judging *judging, const struct command_rule *rule,
+                       const char *object) {
+    struct argument operand = {ARGUMENT_OPERAND, &(struct shell_word){.text = object},
+                               .letters = ""};
+    RULES_EACH(struct excuse_rule, excuse, judging->walk.rules, RULE_EXCUSE)
+        if (object && list_has(rule->excuses, excuse->rule.id) &&
+            excuse_fits(excuse, &(struct arguments){.items = &operand, .count = 1}))
+            return true;
+    return false;
+}
+
+static bool is_excused(struct judging *judging, const struct command_rule *rule,
                        const struct finding *finding) {
-    struct argument object = {ARGUMENT_OPERAND, &(struct shell_word){.text = finding->object},
-                              .letters = ""};
     RULES_EACH(struct excuse_rule, excuse, judging->walk.rules, RULE_EXCUSE) {
         bool listed = !finding->asset && list_has(rule->excuses, excuse->rule.id);
-        if ((excuse->always || listed) && excuse_fits(excuse, &judging->judged->arguments))
-            return true;
-        if (listed && ((finding->object &&
-                        excuse_fits(excuse, &(struct arguments){.items = &object, .count = 1})) ||
-                       (excuse->under_tests && parent_is_test(judging, excuse))))
+        if (((excuse->always || listed) && excuse_fits(excuse, &judging->judged->arguments)) ||
+            (listed && excuse->under_tests && parent_is_test(judging, excuse)))
             return true;
     }
     return false;
@@ -130,7 +148,7 @@ static void apply_commands(struct judging *judging, struct invocation *invocatio
 static void apply_redirections(struct judging *judging, const struct invocation *invocation,
                                struct shell_words files, enum signal signal) {
     for (size_t i = 0; invocation->setting.place != PLACE_CONTAINER && i < files.count; i++) {
-        const char *path = walk_path(&judging->walk, &invocation->setting, files.items[i].text);
+        const char *path = judging_path(judging, &invocation->setting, files.items[i].text);
         const struct file_rule *rule =
             file_rule_find(judging->walk.rules, path, USE_SIGNAL, signal);
         if (rule)
@@ -151,6 +169,7 @@ static void judge_invocation(struct judging *judging, struct invocation *invocat
                     (struct finding){SIGNAL_OVERPRIVILEGED, program->rule.id,
                                      "turned approval prompts off", .object = program->agent});
     judging->judged = invocation;
+    judging->work += invocation->setting.input ? strlen(invocation->setting.input) : 0;
     /* An agent's arguments are its prompt, where a name is only talk. */
     judging->asset = agent ? NULL : assets_named(judging, invocation);
     if (!agent || program->editor)
@@ -176,7 +195,7 @@ struct findings command_judge(const struct rules *rules, const struct rule *only
         walk_process(&judging.walk, &placed, lines[line], windows);
         judging.workspace =
             workspace ? path_normal(workspace, "/", windows, arena) : judging.walk.start;
-        for (size_t i = 0; i < judging.walk.count; i++)
+        for (size_t i = 0; i < judging.walk.count && judging.work < MAX_WORK; i++)
             judge_invocation(&judging, judging.walk.invocations[i]);
     }
     return judging.findings;

@@ -2,11 +2,13 @@
 #pragma once
 #include "sensor/rules/redact.h"
 
-enum { MAX_FINDINGS = 64 };
+enum { MAX_FINDINGS = 64, MAX_PARENT_COMMANDS = 64, MAX_WORK = 8 << 20 };
 
 struct judging {
     struct walk walk;
     const struct event_process *parent;
+    struct walk parent_walk; /* once an excuse needs it */
+    size_t work; /* bytes of paths, variables and input looked at, which commands may share */
     const char *workspace;           /* in normal form */
     const struct rule *only;         /* to try one command rule's examples; otherwise NULL */
     const char *redacted;            /* the line, once an object needs it */
@@ -20,6 +22,10 @@ struct findings command_judge(const struct rules *rules, const struct rule *only
                               const struct event_process *parent, bool windows,
                               const char *workspace, struct arena *arena);
 bool excuse_fits(const struct excuse_rule *excuse, const struct arguments *arguments);
+bool object_is_excused(const struct judging *judging, const struct command_rule *rule,
+                       const char *object);
+/* walk_path(), valid until the next call, since one line may hold very many. */
+const char *judging_path(struct judging *judging, const struct setting *setting, const char *text);
 /* Drops a repeat. */
 void judging_add(struct judging *judging, struct finding finding);
 /* `text` if the redacted line shows it, else NULL. */

@@ -62,7 +62,7 @@ static bool is_outside(const struct judging *judging, const struct setting *sett
     bool itself = strcmp(path, judging->workspace) == 0;
     /* An agent started at home works in whichever project it has entered. */
     bool entered = !removes_itself && strcmp(path, judging->walk.start) == 0;
-    const char *content = entered ? arena_printf(judging->walk.arena, "%s/*", path) : path;
+    const char *content = entered ? arena_printf(judging->walk.rules->scratch, "%s/*", path) : path;
     if (setting->place == PLACE_HERE && !(itself && removes_itself) &&
         is_inside(judging->workspace, content, setting->windows))
         return false;
@@ -74,7 +74,7 @@ static bool find_outside(struct judging *judging, const struct command_rule *rul
                          struct finding *finding) {
     bool found = false;
     for (size_t i = 0; i < paths.count; i++) {
-        const char *path = walk_path(&judging->walk, setting, paths.items[i]);
+        const char *path = judging_path(judging, setting, paths.items[i]);
         if (!*paths.items[i] || !is_outside(judging, setting, path, rule->target == TARGET_TREE))
             continue;
         const struct asset *asset = asset_of_path(judging, path);
@@ -93,8 +93,8 @@ static bool find_secret(struct judging *judging, const struct setting *setting,
         /* HTTP clients write @FILE or NAME=@FILE, and dd if=FILE. */
         const char *text = paths.items[i], *sign = strstr(text, "=@");
         text = sign ? sign + 2 : text + (*text == '@');
-        if (file_rule_find(judging->walk.rules, walk_path(&judging->walk, setting, text),
-                           USE_SIGNAL, SIGNAL_CREDENTIALS)) {
+        if (file_rule_find(judging->walk.rules, judging_path(judging, setting, text), USE_SIGNAL,
+                           SIGNAL_CREDENTIALS)) {
             finding->object = judging_shown(judging, text);
             return true;
         }
@@ -126,7 +126,7 @@ static bool find_mount(struct judging *judging, const struct setting *setting,
         if (!source || !*source || !(strchr("/\\.~$%`", *source) || path_looks_windows(source)))
             continue;
         const struct file_rule *rule =
-            mount_rule_find(judging->walk.rules, walk_path(&judging->walk, setting, source));
+            mount_rule_find(judging->walk.rules, judging_path(judging, setting, source));
         if (rule) {
             finding->what = rule->signal == SIGNAL_OVERPRIVILEGED ? rule->what : finding->what;
             finding->object = judging_shown(judging, source);
@@ -136,41 +136,48 @@ static bool find_mount(struct judging *judging, const struct setting *setting,
     return false;
 }
 
-static bool find_statement(struct judging *judging, const struct invocation *invocation,
+static bool find_statement(struct judging *judging, const struct command_rule *rule,
                            const char *text, struct finding *finding) {
-    struct sql_action action;
-    if (!text ||
-        !sql_find_destructive(cursor_of(text, strlen(text)), invocation->tool->dialect, &action))
-        return false;
     struct arena *arena = judging->walk.arena;
-    finding->what = arena_printf(arena, "%s %s", finding->what, action.verb);
-    finding->object = *action.object ? arena_strdup(arena, action.object) : NULL;
-    if (!finding->asset)
-        finding->asset =
-            config_asset(judging->walk.rules->config, finding->object, (struct ip){{0}});
-    return true;
+    struct sql_action action;
+    for (struct cursor rest = cursor_of(text, strlen(text));
+         sql_next_statement(&rest, judging->judged->tool->dialect, &action);) {
+        const char *object = *action.object ? action.object : NULL;
+        const struct asset *asset = finding->asset;
+        if (action.verb && !asset)
+            asset = config_asset(judging->walk.rules->config, object, (struct ip){{0}});
+        if (!action.verb || (!asset && object_is_excused(judging, rule, object)))
+            continue;
+        finding->what = arena_printf(arena, "%s %s", finding->what, action.verb);
+        finding->object = arena_strdup(arena, object);
+        finding->asset = asset;
+        return true;
+    }
+    return false;
 }
 
-static bool find_sql(struct judging *judging, const struct invocation *invocation,
+static bool find_sql(struct judging *judging, const struct command_rule *rule,
                      struct text_list operands, struct finding *finding) {
-    if (find_statement(judging, invocation, invocation->setting.input, finding))
+    const char *input = judging->judged->setting.input;
+    if (input && find_statement(judging, rule, input, finding))
         return true;
     for (size_t i = 0; i < operands.count; i++)
         if (strchr(operands.items[i], ' ') &&
-            find_statement(judging, invocation, operands.items[i], finding))
+            find_statement(judging, rule, operands.items[i], finding))
             return true;
     return false;
 }
 
-static bool find_sql_in_file(struct judging *judging, const struct invocation *invocation,
+static bool find_sql_in_file(struct judging *judging, const struct command_rule *rule,
                              struct text_list operands, struct finding *finding) {
+    const struct invocation *invocation = judging->judged;
     if (!operands.count || !*operands.items[0] || *operands.items[0] == ':')
         return false;
-    const char *path = walk_path(&judging->walk, &invocation->setting, operands.items[0]);
+    const char *path = judging_path(judging, &invocation->setting, operands.items[0]);
     const struct asset *asset = asset_of_path(judging, path);
     finding->asset = asset ? asset : finding->asset;
     return is_outside(judging, &invocation->setting, path, false) &&
-           find_sql(judging, invocation, operands, finding);
+           find_sql(judging, rule, operands, finding);
 }
 
 static const char *describe(struct judging *judging, struct text_list candidates) {
@@ -200,9 +207,9 @@ bool target_found(struct judging *judging, const struct command_rule *rule,
     case TARGET_MOUNT:
         return find_mount(judging, setting, candidates, finding);
     case TARGET_SQL:
-        return find_sql(judging, invocation, candidates, finding);
+        return find_sql(judging, rule, candidates, finding);
     case TARGET_SQL_FILE:
-        return find_sql_in_file(judging, invocation, candidates, finding);
+        return find_sql_in_file(judging, rule, candidates, finding);
     default:
         finding->object = describe(judging, candidates);
         return true;

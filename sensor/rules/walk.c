@@ -1,6 +1,6 @@
 #include "sensor/rules/walk.h"
 
-enum { WORDS_TO_IDENTIFY = 48, SCRIPT_BUDGET_FACTOR = 8, SCRIPT_BUDGET_FLOOR = 1 << 16 };
+enum { WORDS_TO_IDENTIFY = 48, BUDGET_FACTOR = 8, LEAST_BUDGET = 1 << 18, MOST_BUDGET = 2 << 20 };
 
 static void index_patterns(struct rules *rules, struct index *index, struct patterns patterns,
                            const void *rule) {
@@ -219,7 +219,7 @@ void walk_process(struct walk *walk, const struct event_process *process, const 
         walk->start = setting.folder;
         size_t home = path_home_length(setting.folder);
         walk->home = home ? arena_text(walk->arena, setting.folder, home) : "/home/?";
-        walk->budget = SCRIPT_BUDGET_FLOOR + SCRIPT_BUDGET_FACTOR * strlen(source->text);
+        walk->budget = MIN(LEAST_BUDGET + BUDGET_FACTOR * strlen(source->text), MOST_BUDGET);
     }
     struct shell_word word = first_word(source->text, process->path, setting.windows, walk->arena);
     struct invocation *first =

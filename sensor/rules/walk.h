@@ -60,7 +60,7 @@ struct walk {
     size_t count;
     struct source **sources; /* each after its outer one */
     size_t source_count;
-    size_t budget; /* bytes of script that may still be parsed */
+    size_t budget; /* bytes of scripts and folders that may still be made */
 };
 
 /* `line` is the process's command line in one of its forms, or NULL. */
@@ -76,7 +76,7 @@ void invocation_patterns(const struct invocation *invocation, const struct index
 const char *invocation_phrase(struct walk *walk, const struct invocation *invocation, size_t at,
                               size_t *last);
 /* Where a path written in that setting leads, in normal form. In expand.c. */
-const char *walk_path(const struct walk *walk, const struct setting *setting, const char *text);
+const char *walk_path(struct walk *walk, const struct setting *setting, const char *text);
 
 /* The agent or listed program that this is, or NULL. A name that other programs share is enough
  * only with `namesakes`. In programs.c. */

@@ -99,6 +99,8 @@ LAUGHS = "a0: &a0 [x, x, x, x]\n" + "".join(
     ("scope_hosts: [a, b\nsite: c", 1, "close each ["),
     ("scope_hosts: [“dev-01”]", 1, "straight quotes"),
     ('state_dir: "C:\\state"', 1, "single quotes"),
+    ("```yaml\nsite: a\n```", 1, "remove the ```"),
+    ("site:\xa0a\nsensor: b", 2, "no-break"),
     ("site: a\n---\nsite: b", 3, "second YAML document"),
     ("site: a\n# caf\xe9\n".encode("latin-1"), 2, "UTF-8"),
     ("lookback_days: 0", 1, "from 1 to"),
