@@ -16,7 +16,7 @@ enum body_stage {
 
 static const char version_start[] = "HTTP/1.";
 
-static struct cursor trim(struct cursor text) {
+static inline __attribute__((always_inline)) struct cursor trim(struct cursor text) {
     while (text.left && (text.at[0] == ' ' || text.at[0] == '\t'))
         cursor_take(&text, 1);
     while (text.left && (text.at[text.left - 1] == ' ' || text.at[text.left - 1] == '\t'))
@@ -116,7 +116,7 @@ static bool ends_in_chunked(struct cursor codings) {
     return spells(trim(codings), "chunked");
 }
 
-static void read_field(struct cursor line, struct http_request *out) {
+static inline void read_field(struct cursor line, struct http_request *out) {
     if (is_field(&line, "host:")) {
         if (out->name.length == 0)
             host_name_from_authority(line, &out->name, &out->port);
