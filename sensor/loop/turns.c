@@ -6,11 +6,12 @@ enum {
     CONTROL_OVER_QUIC = 128, /* acknowledgements too */
     FULL_PACKET = 1000,
     HELLO_LARGEST = 4096,
+    WINDOW_SMALLEST = 30000,     /* servers top up HTTP/2's 64 KB window once half of it is used */
     INTERJECTION_LARGEST = 1400, /* session tickets and settings, sent while a request goes up */
 };
 
 static const nanos round_trip = 300 * MILLISECOND; /* a request waits this long for its window */
-static const nanos stall = 3 * SECOND;             /* or this long for a retransmission */
+static const nanos stall = 5 * SECOND;             /* or this long for a slow or lossy path */
 static const nanos stream_gap = 250 * MILLISECOND; /* between the events of a streamed reply */
 static const nanos reply_wait = 2 * MINUTE, reply_silence = 30 * SECOND;
 
@@ -27,7 +28,10 @@ static bool continues_request(const struct turn_meter *meter, nanos time) {
     if (!is_open(meter) || is_answered(meter) ||
         (turn->reply_bytes && turn->request_bytes <= HELLO_LARGEST))
         return false;
-    bool stalled = meter->mid_request && turn->reply_end - meter->request_end <= round_trip;
+    bool window_opened =
+        turn->request_bytes >= WINDOW_SMALLEST && time - meter->control_at <= round_trip;
+    bool stalled =
+        (meter->mid_request || window_opened) && turn->reply_end - meter->request_end <= round_trip;
     return time - meter->request_end <= (stalled ? stall : round_trip);
 }
 
@@ -67,6 +71,8 @@ bool turn_meter_add(struct turn_meter *meter, enum protocol protocol, bool from_
     if (!bytes || (!is_open(meter) && (is_small || !from_client)))
         return false;
     time = MAX(time, meter->current.reply_end); /* merged taps can be out of order */
+    if (!from_client && is_small)
+        meter->control_at = time;
     if (!from_client)
         add_to_reply(&meter->current, bytes, is_small, time);
     else if (continues_request(meter, time) && !(is_small && meter->current.reply_bytes))

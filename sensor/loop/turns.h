@@ -9,6 +9,7 @@
 struct turn_meter {
     struct turn current; /* open while it has request bytes */
     nanos request_end;
+    nanos control_at;   /* the server's latest small packet, which may have been a window update */
     uint32_t last_size; /* of the request's latest packet */
     bool mid_request;   /* its latest two packets were full, so more is on the way */
 };

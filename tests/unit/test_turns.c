@@ -24,6 +24,8 @@ static struct row {
     {"a request's short tail counts", ">1000@0x9 >31@0 <500@900", "9031/500@0-900"},
     {"a retransmission timeout does not split a request", ">1448@0x9 >1000@1200 <500@2000",
      "14032/500@0-2000"},
+    {"nor does a late window update", ">1000@0x65 >500@0 <35@1500 >1000@1510x9 <500@3000",
+     "74500/500@0-3000"},
     {"pings do not prolong a reply", ">1000@0x9 <500@900 <24@905 >39@9000 <39@9020",
      "9000/524@0-905"},
     {"a request amid a stream takes over at its start", ">1000@0x9 <500@900 >2000@1000 <500@1100",

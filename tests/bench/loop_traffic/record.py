@@ -4,6 +4,7 @@ import json
 import multiprocessing
 import ssl
 import sys
+import time
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -16,7 +17,15 @@ CLIENTS = {"http/1.1": Http1Client, "h2": Http2Client}
 LONGEST_RUN = 1800  # seconds
 
 
-async def run_hosts(certificate: Path, seed: int) -> list[dict[str, Any]]:
+async def note_delays(delays: list[float]) -> None:
+    """On a busy machine every host stalls, which the recording then shows too."""
+    while True:
+        due = time.monotonic() + 0.1
+        await asyncio.sleep(0.1)
+        delays.append(time.monotonic() - due)
+
+
+async def run_hosts(certificate: Path, seed: int) -> dict[str, Any]:
     contexts = {name: ssl.create_default_context(cafile=certificate) for name in CLIENTS}
     for name, context in contexts.items():
         context.set_alpn_protocols([name])
@@ -32,7 +41,11 @@ async def run_hosts(certificate: Path, seed: int) -> list[dict[str, Any]]:
 
     everyone = [pattern for pattern in PATTERNS for _ in range(pattern.hosts)]
     hosts = asyncio.gather(*(host(number, pattern) for number, pattern in enumerate(everyone)))
-    return await asyncio.wait_for(hosts, LONGEST_RUN)
+    delays: list[float] = []
+    watching = asyncio.create_task(note_delays(delays))
+    results = await asyncio.wait_for(hosts, LONGEST_RUN)
+    watching.cancel()
+    return {"seed": seed, "hosts": results, "delay": sorted(delays)[len(delays) * 99 // 100]}
 
 
 def main(folder: Path, seed: int) -> None:
@@ -47,10 +60,10 @@ def main(folder: Path, seed: int) -> None:
     processes.Process(target=provider.serve, args=(certificate, ready), daemon=True).start()
     if not ready.wait(60):
         sys.exit("the mock provider did not start")
-    hosts = asyncio.run(run_hosts(certificate, seed))
+    recording = asyncio.run(run_hosts(certificate, seed))
     stop.set()
     wire.join()
-    (folder / "hosts.json").write_text(json.dumps({"seed": seed, "hosts": hosts}))
+    (folder / "hosts.json").write_text(json.dumps(recording))
 
 
 if __name__ == "__main__":
