@@ -255,7 +255,7 @@ static bool read_stream(struct loader *loader, struct node *root) {
             return true;
         if (loader->type != YAML_DOCUMENT_START_EVENT)
             continue;
-        struct node document;
+        struct node document = {0};
         if (!next_event(loader) || !read_value(loader, root->key, 0, &document))
             return false;
         if (document.kind == NODE_EMPTY)

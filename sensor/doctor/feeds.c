@@ -38,7 +38,7 @@ static void check_times(struct diagnoses *all, const struct sample *sample,
         return;
     if (sample->now && last > sample->now + skew)
         diagnose(all, (struct diagnosis){"clock", DIAGNOSIS_PROBLEM, source, .fix = CLOCK_FIX},
-                 "The newest record in %s is %s in the future. watch does not use such records.",
+                 "The newest record in %s is %s in the future. That is past limits.max_skew.",
                  source, duration_words(last - sample->now, &all->arena));
     else if (sample->now && last < sample->now - config->health.feed_dead_after)
         diagnose(all,

@@ -40,6 +40,6 @@ struct survey {
 };
 
 observe_fn survey_observe;
-void survey_event(void *survey, const struct event *event);
+void survey_event(void *context, const struct event *event); /* the context is the survey */
 struct surveyed_host *survey_host(const struct survey *survey, const char *name);
 void survey_free(struct survey *survey);

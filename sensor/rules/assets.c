@@ -113,7 +113,7 @@ static void check_arguments(struct scan *scan, const struct invocation *invocati
         else if (option_is_one_of(argument, tool->text) ||
                  option_is_one_of(argument, tool->statements))
             i += argument->value && !argument->attached;
-        else if (argument->attached)
+        else if (argument->attached && argument->value)
             check_text(scan, argument->value);
     }
 }

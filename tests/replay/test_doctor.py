@@ -43,7 +43,7 @@ def doctor(agenttap, tmp_path):
 
 
 def faults(result):
-    return {r["check"]: r["status"] for r in result.records if r["status"] in ("warning", "problem")}
+    return {r["check"]: r["status"] for r in result.records if r["status"] not in ("ok", "note")}
 
 
 def only(result, check):
@@ -199,7 +199,8 @@ def test_sinks_and_a_redis_that_is_down(doctor):
             {"type": "splunk", "name": "good", "url": splunk.url, "token": splunk.token},
             {"type": "splunk", "name": "refused", "url": splunk.url, "token": "wrong"},
             {"type": "syslog", "url": f"tcp://{nobody}"},
-            {"type": "syslog", "name": "blind", "url": f"udp://127.0.0.1:{mute.getsockname()[1]}"}]})
+            {"type": "syslog", "name": "blind",
+             "url": f"udp://127.0.0.1:{mute.getsockname()[1]}"}]})
     assert {r["subject"]: r["status"] for r in result.records} == {
         None: "problem", "good": "ok", "refused": "problem", "syslog": "problem", "blind": "note"}
 

@@ -52,8 +52,9 @@ def test_a_folder_adds_a_rule_and_its_examples_are_run(check):
 def test_a_later_folder_replaces_or_disables_by_id(check):
     disable = "commands: [{id: force-push, enabled: false}]"
     replace = "commands: [{id: force-push, signal: destructive, what: x, run: git push -f * main}]"
-    for texts, branch, flagged in [((), "topic", True), ((disable,), "main", False),
-                                   ((disable, replace), "main", True), ((replace,), "topic", False)]:
+    rows = [((), "topic", True), ((disable,), "main", False), ((disable, replace), "main", True),
+            ((replace,), "topic", False)]
+    for texts, branch, flagged in rows:
         result = check(*texts, command=f"git push -f origin {branch}")
         assert ("destructive" in result.stdout) == flagged, texts
     assert "force-push" not in check(disable, options=["--list"]).stdout
