@@ -35,6 +35,7 @@ int decode_events(struct cli *cli) {
     struct error error;
     if (!input_find(cli->arguments, &cli->arena, &files, &error))
         return cli_fail(EXIT_USAGE, "%s", error.text);
+    feed_files_configure(&files, cli->config);
     struct printing printing = {.rules = cli->rules};
     const struct feed_file_hooks hooks = {print_event, output_is_open, &printing};
     json_t *inputs = json_array();

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "parsers/base/memory.h"
+#include "parsers/base/text.h"
 
 enum { CHUNK_SIZE = 128 << 10 };
 
@@ -56,4 +57,23 @@ bool feed_file_read(const struct input_file *file, const struct feed_file_hooks 
     json_array_append_new(inputs, input);
     feed_reader_free(reader);
     return whole;
+}
+
+static bool is_at_or_under(const char *path, const char *top) {
+    if (!text_starts(path, top))
+        return false;
+    char next = path[strlen(top)];
+    return !next || next == '/' || text_ends(top, "/");
+}
+
+void feed_files_configure(struct input_files *files, const struct config *config) {
+    for (size_t i = 0; i < files->count; i++) {
+        struct input_file *file = &files->items[i];
+        for (size_t j = 0; j < config->feed_count; j++) {
+            if (is_at_or_under(file->path, config->feeds[j].path)) {
+                file->host = file->host ? file->host : config->feeds[j].host;
+                file->format = config->feeds[j].format;
+            }
+        }
+    }
 }

@@ -14,3 +14,5 @@ struct feed_file_hooks {
  * lost; an unrelated file in a folder is only listed as skipped. */
 bool feed_file_read(const struct input_file *file, const struct feed_file_hooks *hooks,
                     json_t *inputs);
+/* Gives each file the host and format of the `feeds` entry that names it or a folder above it. */
+void feed_files_configure(struct input_files *files, const struct config *config);

@@ -7,7 +7,7 @@ import pytest
 
 from support.decoding import check, decode_bytes
 from support.program import PROJECT
-from support.tool_records import (CONTAINER_ID, NOW, docker_event, falco, inspect, osquery)
+from support.tool_records import CONTAINER_ID, NOW, docker_event, falco, inspect, osquery
 
 FOLDER = PROJECT / "deploy/endpoint"
 QUERIES = json.loads((FOLDER / "osquery-pack.json").read_text())["queries"]

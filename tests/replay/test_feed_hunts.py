@@ -72,6 +72,17 @@ def test_a_configured_format_is_insisted_on(agenttap, tmp_path):
     assert "agenttap.yaml:1" in refusal and "falco" in refusal
 
 
+def test_a_configured_folder_names_the_host_of_its_own_files(agenttap, tmp_path):
+    for folder in ("logs", "logs2"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "audit.log").write_text(lines(audit(231, node="")))
+    (tmp_path / "agenttap.yaml").write_text("feeds: [{path: logs, host: build-1}]\n")
+    result = agenttap.run("decode", "--events", "--config", "agenttap.yaml", "logs", "logs2",
+                          cwd=tmp_path, status=3)
+    assert [(e["source"], e["host"]) for e in result.of_type("event")] == [
+        ("logs/audit.log", "build-1")]
+
+
 SURICATA = """%YAML 1.1
 ---
 pcap-file: {checksum-checks: no}
