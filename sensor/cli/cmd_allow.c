@@ -249,4 +249,4 @@ static int run(const struct command *command, int argc, char **argv) {
 }
 
 const struct command cmd_allow = {"allow", "add|list|remove ID [OPTION...]",
-                                  "Manage the approvals that running sensors share", run};
+                                  "Manage the approvals that running sensors share.", run};

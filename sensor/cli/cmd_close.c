@@ -121,4 +121,4 @@ static int run(const struct command *command, int argc, char **argv) {
 }
 
 const struct command cmd_close = {"close", "ID --as VERDICT --note TEXT [OPTION...]",
-                                  "Close a session's case, and perhaps approve its like", run};
+                                  "Close a session's case, and perhaps approve its like.", run};

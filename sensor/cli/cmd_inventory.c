@@ -195,5 +195,5 @@ static int run(const struct command *command, int argc, char **argv) {
 }
 
 const struct command cmd_inventory = {
-    "inventory", "[OPTION...]", "Count agents and providers by host and user, rare ones first",
+    "inventory", "[OPTION...]", "Count agents and providers by host and user, rare ones first.",
     run};

@@ -143,4 +143,4 @@ static int run(const struct command *command, int argc, char **argv) {
 }
 
 const struct command cmd_isolate = {"isolate", "ID --approved-by NAME [OPTION...]",
-                                    "Run the configured hook to isolate a session's host", run};
+                                    "Run the configured hook to isolate a session's host.", run};

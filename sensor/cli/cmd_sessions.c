@@ -250,4 +250,4 @@ static int run(const struct command *command, int argc, char **argv) {
 }
 
 const struct command cmd_sessions = {"sessions", "[OPTION...]",
-                                     "List sessions, the most urgent first", run};
+                                     "List sessions, the most urgent first.", run};

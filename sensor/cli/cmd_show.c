@@ -65,4 +65,4 @@ static int run(const struct command *command, int argc, char **argv) {
 }
 
 const struct command cmd_show = {"show", "ID [OPTION...]",
-                                 "Tell the story of a session, from its id or an alert's", run};
+                                 "Tell the story of a session, from its id or an alert's.", run};

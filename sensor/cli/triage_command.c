@@ -23,6 +23,9 @@ static int open_casebook(struct triage *triage) {
     const struct config *config = triage->cli.config;
     if (triage->from && triage->cli.redis_given)
         return triage_misuse(triage, "give --from or --redis, not both");
+    if (!triage->from && !config->redis.url && !config->redis.sentinels.count)
+        return triage_misuse(triage, "give --redis URL, or a --config with redis.url; a command "
+                                     "that only reads also takes --from FILE");
     bool bad_settings;
     if (casebook_open(&triage->book, config, triage->from, &bad_settings, &triage->error))
         return EXIT_DONE;

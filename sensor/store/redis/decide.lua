@@ -40,7 +40,8 @@ local function wake(partition)
   redis.call('HSET', key, 'version', version, 'due', due)
 end
 
-tend()
+-- Nothing is expired here, so an analyst's clock can do no harm.
+renew_shared_keys()
 for _, partition in ipairs(woken) do
   wake(partition)
 end

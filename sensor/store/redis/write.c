@@ -123,12 +123,12 @@ static void mirror(struct redis_store *store, const struct batch *batch, uint64_
         copy->current_in = 0;
         return;
     }
+    for (size_t i = 0; i < batch->count; i++)
+        cache_put(cache, copy, batch->entries[i], commit != NULL);
     for (size_t i = 0; commit && i < commit->removal_count; i++)
         cache_remove(cache, copy, commit->removals[i]);
     for (size_t i = 0; commit && i < commit->archival_count; i++)
         cache_remove(cache, copy, commit->archivals[i]);
-    for (size_t i = 0; i < batch->count; i++)
-        cache_put(cache, copy, batch->entries[i], commit != NULL);
     copy->version = copy->entries.count ? version : 0;
     copy->current_in = store->era;
 }

@@ -134,8 +134,14 @@ local function replace_entries(partition, entries)
     push(commit.removals, id)
   end
   call_batched('HDEL', partition.key, commit.removals)
+  local removed = {}
+  for _, id in ipairs(commit.removals) do
+    removed[id] = true
+  end
   for _, entry in ipairs(entries) do
-    put(partition, entry)
+    if not removed[entry.id] then
+      put(partition, entry)
+    end
   end
   partition.stamp = commit.stamp
 end

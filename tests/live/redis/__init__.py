@@ -1,0 +1,1 @@
+"""The Redis store, and processes that share it."""
