@@ -1,6 +1,7 @@
 /* The store in Redis, which any number of processes share. Another process's write shows by the
  * second call of an operation, or within 100 ms. `due` needs a prefix of at least one byte, and its
- * `now` is the time by which old data is trimmed. Sightings are kept to the microsecond. */
+ * `now` is the time by which old data is trimmed. Sightings are kept to the microsecond. A commit
+ * that only sets `next_due` may wait for the others of its listing, and reports no conflict. */
 #pragma once
 #include "sensor/config/config.h"
 #include "sensor/store/store.h"

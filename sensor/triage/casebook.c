@@ -56,8 +56,11 @@ static bool connect_to_redis(struct casebook *book, bool *bad_settings, struct e
 
 bool casebook_open(struct casebook *book, const struct config *config, const char *path,
                    bool *bad_settings, struct error *error) {
-    *book = (struct casebook){
-        .config = config, .path = path, .trails = json_object(), .corrections = json_object()};
+    *book = (struct casebook){.config = config,
+                              .path = path,
+                              .trails = json_object(),
+                              .corrections = json_object(),
+                              .spreads = json_object()};
     *bad_settings = false;
     return (path ? casebook_read_file(book, error) : connect_to_redis(book, bad_settings, error)) &&
            each_document(book, "audit", "", add_to_trail, book->trails, error);
@@ -68,6 +71,7 @@ void casebook_close(struct casebook *book) {
         book->store->ops->free(book->store);
     json_decref(book->trails);
     json_decref(book->corrections);
+    json_decref(book->spreads);
     table_free(&book->prevalence);
 }
 
@@ -86,7 +90,7 @@ static bool update_prevalence(struct casebook *book, json_t *session) {
         book->store->ops->prevalence(book->store, agent, host, TIME_MAX, now) != STORE_OK)
         return false;
     const json_t *then = json_object_get(session, "prevalence");
-    int64_t saved_hosts = book->path ? record_number(then, "hosts") : 0;
+    int64_t saved_hosts = record_number(book->spreads, agent);
     nanos first_seen = record_time(then, "first_seen") ?: TIME_MAX;
     record_set(session, "prevalence",
                prevalence_json((uint64_t)MAX((int64_t)now->hosts, saved_hosts),

@@ -11,6 +11,7 @@ struct casebook {
     bool incomplete;     /* part of the file could not be read, and a warning has said so */
     json_t *trails;      /* each session's audit records, oldest first */
     json_t *corrections; /* in a file, the correction that came after each session's last record */
+    json_t *spreads;     /* in a file, the most hosts that a record gives for each agent */
     struct table prevalence;
 };
 

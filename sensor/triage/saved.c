@@ -37,6 +37,10 @@ static void keep_pointer(struct reading *reading, const json_t *record) {
 /* A sink's file may hold only alerts. The latest then stands for its session. */
 static void keep_session(struct reading *reading, json_t *record, bool is_alert) {
     const char *id = record_text(record, "session");
+    const char *agent = record_text(record, "agent");
+    int64_t hosts = record_number(json_object_get(record, "prevalence"), "hosts");
+    if (agent && hosts > record_number(reading->book->spreads, agent))
+        record_set_count(reading->book->spreads, agent, (uint64_t)hosts);
     int64_t *latest = table_get(&reading->revisions, id, strlen(id), sizeof *latest, NULL);
     int64_t revision = record_number(record, "revision");
     bool corrected = json_object_get(reading->book->corrections, id) != NULL;

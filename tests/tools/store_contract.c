@@ -22,6 +22,9 @@ static struct store *new_redis(void) {
     struct error error;
     struct store *made = redis_store_new(config, &error);
     assert_non_null(made);
+    const char **names;
+    size_t count;
+    OK(made->ops->due(made, "h:", NOW, 1, &arena, &names, &count)); /* sets its time */
     return made;
 }
 
@@ -36,9 +39,7 @@ static int use_redis(void **state) {
     static unsigned cases;
     config->redis.prefix = arena_printf(&config->arena, "case-%u", cases++);
     store = new_redis();
-    const char **names;
-    size_t count;
-    return store->ops->due(store, "h:", NOW, 1, &arena, &names, &count); /* sets its time */
+    return 0;
 }
 
 static int release(void **state) {
@@ -48,7 +49,8 @@ static int release(void **state) {
     return 0;
 }
 
-static struct store_entry entry(const char *partition, uint64_t id, uint64_t revision, const char *text, nanos due) {
+static struct store_entry entry(const char *partition, uint64_t id, uint64_t revision,
+                                const char *text, nanos due) {
     return (struct store_entry){partition, id, revision, cursor_of(text, strlen(text)), due, false};
 }
 
@@ -65,8 +67,13 @@ static struct store_partition load(struct store *from, const char *name) {
 static void commit_to(struct store *to, struct store_commit change) {
     change.partition = change.partition ?: "h:a";
     change.next_due = change.next_due ?: TIME_NEVER;
-    change.version = load(to, change.partition).version;
-    OK(to->ops->commit(to, &change));
+    enum store_status status = STORE_CONFLICT;
+    for (int attempt = 0; attempt < 2 && status == STORE_CONFLICT;
+         attempt++) { /* of a stale copy */
+        change.version = load(to, change.partition).version;
+        status = to->ops->commit(to, &change);
+    }
+    OK(status);
 }
 
 static int by_id(const void *left, const void *right) {
@@ -79,8 +86,9 @@ static const char *spell(struct store_entries entries) {
     if (entries.count)
         qsort(entries.items, entries.count, sizeof *entries.items, by_id);
     for (const struct store_entry *item = entries.items; entries.count--; item++)
-        text = arena_printf(&arena, "%s%ju/%ju=%.*s ", text, (uintmax_t)item->id, (uintmax_t)item->revision,
-                            (int)item->bytes.left, (const char *)item->bytes.at);
+        text = arena_printf(&arena, "%s%ju/%ju=%.*s ", text, (uintmax_t)item->id,
+                            (uintmax_t)item->revision, (int)item->bytes.left,
+                            (const char *)item->bytes.at);
     return text;
 }
 
@@ -126,12 +134,15 @@ static const char *documents(const char *type) {
 
 static void put_document(const char *type, const char *id, const char *content) {
     json_t *record = content ? json_pack("{s:s}", "id", content) : NULL;
-    commit_to(store, (struct store_commit){.documents = &(struct store_document){type, id, record}, .document_count = 1});
+    commit_to(store, (struct store_commit){.documents = &(struct store_document){type, id, record},
+                                           .document_count = 1});
     json_decref(record);
 }
 
 static void sight(const char *host, nanos first, nanos last) {
-    commit_to(store, (struct store_commit){.sightings = &(struct store_sighting){"agent", host, first, last}, .sighting_count = 1});
+    commit_to(store, (struct store_commit){.sightings =
+                                               &(struct store_sighting){"agent", host, first, last},
+                                           .sighting_count = 1});
 }
 
 static void assert_prevalence(const char *host, nanos at, uint64_t hosts, nanos first_seen) {
@@ -157,7 +168,8 @@ static void only_a_higher_revision_replaces(void **state) {
 static void extreme_numbers_and_any_bytes_survive(void **state) {
     (void)state;
     const char *name = "h:\xff *{x}\r\n";
-    struct store_entry odd = {name, UINT64_MAX, (1ULL << 53) - 2, cursor_of("\0\r\n\xff", 4), NOW + 1, false};
+    struct store_entry odd = {name,    UINT64_MAX, (1ULL << 53) - 2, cursor_of("\0\r\n\xff", 4),
+                              NOW + 1, false};
     append(odd);
     odd.revision++;
     append(odd);
@@ -201,11 +213,23 @@ static void a_stale_commit_changes_nothing(void **state) {
     json_decref(messages);
 }
 
+static void a_stale_commit_postpones_nothing(void **state) {
+    (void)state;
+    append(entry("h:a", 1, 1, "x", NOW));
+    assert_string_equal(due(store, "h:", NOW, 9), "h:a ");
+    struct store_commit stale = {
+        .partition = "h:a", .version = load(store, "h:a").version, .next_due = TIME_NEVER};
+    append(entry("h:a", 2, 1, "y", NOW));
+    assert_int_not_equal(store->ops->commit(store, &stale), STORE_UNAVAILABLE);
+    assert_string_equal(due(store, "h:", NOW, 9), "h:a ");
+}
+
 static void a_commit_forces_its_own_entries_and_offers_others(void **state) {
     (void)state;
     append(entry("h:a", 1, 9, "old", NOW));
     append(entry("h:b", 1, 9, "old", TIME_NEVER));
-    struct store_entry puts[] = {entry("h:a", 1, 1, "new", NOW), entry("h:b", 1, 1, "new", NOW), entry("h:c", 1, 1, "new", NOW)};
+    struct store_entry puts[] = {entry("h:a", 1, 1, "new", NOW), entry("h:b", 1, 1, "new", NOW),
+                                 entry("h:c", 1, 1, "new", NOW)};
     commit_to(store, (struct store_commit){.puts = {puts, COUNT(puts)}});
     assert_string_equal(spell(load(store, "h:a").entries), "1/1=new ");
     assert_string_equal(spell(load(store, "h:b").entries), "1/9=old ");
@@ -216,8 +240,11 @@ static void an_emptied_partition_ceases_to_exist(void **state) {
     (void)state;
     append(entry("h:a", 1, 1, "x", NOW));
     append(entry("h:a", 2, 1, "y", NOW));
-    commit_to(store, (struct store_commit){.next_due = NOW, .removals = &(uint64_t){1}, .removal_count = 1,
-                                           .archivals = &(uint64_t){2}, .archival_count = 1});
+    commit_to(store, (struct store_commit){.next_due = NOW,
+                                           .removals = &(uint64_t){1},
+                                           .removal_count = 1,
+                                           .archivals = &(uint64_t){2},
+                                           .archival_count = 1});
     assert_int_equal(load(store, "h:a").version, 0);
     assert_string_equal(due(store, "h:", NOW, 9), "");
 }
@@ -331,7 +358,8 @@ static void two_processes_on_redis_act_as_one_memory(void **state) {
         struct store *reader = processes[random_below(&seed, 2)];
         due(reader, "h:", put.due, 9); /* another's write shows by the second call */
         assert_string_equal(due(reader, "h:", put.due, 9), due(model, "h:", put.due, 9));
-        assert_string_equal(spell(load(reader, own.partition).entries), spell(load(model, own.partition).entries));
+        assert_string_equal(spell(load(reader, own.partition).entries),
+                            spell(load(model, own.partition).entries));
     }
     model->ops->free(model);
     processes[1]->ops->free(processes[1]);
@@ -348,6 +376,7 @@ int main(int argc, char **argv) {
         IN_BOTH(extreme_numbers_and_any_bytes_survive),
         IN_BOTH(due_partitions_come_earliest_first_until_committed),
         IN_BOTH(a_stale_commit_changes_nothing),
+        IN_BOTH(a_stale_commit_postpones_nothing),
         IN_BOTH(a_commit_forces_its_own_entries_and_offers_others),
         IN_BOTH(an_emptied_partition_ceases_to_exist),
         IN_BOTH(a_large_write_is_whole),
@@ -356,7 +385,8 @@ int main(int argc, char **argv) {
         IN_BOTH(documents_are_replaced_and_deleted),
         IN_BOTH(prevalence_counts_the_hosts_so_far),
         IN_BOTH(documents_and_sightings_last_for_the_lookback),
-        cmocka_unit_test_setup_teardown(two_processes_on_redis_act_as_one_memory, use_redis, release),
+        cmocka_unit_test_setup_teardown(two_processes_on_redis_act_as_one_memory, use_redis,
+                                        release),
     };
     struct error error = {"usage: store_contract REDIS-URL"};
     config = argc == 2 ? config_load(NULL, (struct text_list){0}, &error) : NULL;

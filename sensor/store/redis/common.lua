@@ -39,6 +39,11 @@ do
   end
 end
 
+-- A process that ingests old feeds lives in their time. What it writes must not look that old.
+if meta.tended and now < tonumber(meta.tended) - HOUR then
+  now = math.max(now, math.min(tonumber(meta.tended), redis.call('TIME')[1] * 1000))
+end
+
 local function push(items, ...)
   for _, item in ipairs({ ... }) do
     items[#items + 1] = item

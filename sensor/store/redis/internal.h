@@ -60,6 +60,8 @@ struct redis_store {
     bool shared;  /* somebody else has */
     struct cache cache;
     struct due_hint due_hints[UINT8_MAX + 1];
+    size_t uncommitted;     /* of the partitions that `due` last listed */
+    struct table postponed; /* their commits that wait to be sent together */
 
     uint64_t sequence, applied; /* of our last write sent, and known to have been applied */
     uint64_t delivered;         /* the messages of writes up to this one have left the outbox */
@@ -139,6 +141,7 @@ uint64_t reply_number(const redisReply *reply);
 /* write.c */
 enum store_status redis_append(struct store *base, struct store_entries entries);
 enum store_status redis_commit(struct store *base, const struct store_commit *commit);
+bool redis_send_postponements(struct redis_store *store);
 bool redis_replay(struct redis_store *store);
 
 /* read.c */

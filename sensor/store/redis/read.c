@@ -73,7 +73,8 @@ enum store_status redis_due(struct store *base, const char *prefix, nanos now, s
         journal_forget_before(&store->journal, now - store->lookback / 2);
     }
     struct due_hint *hint = &store->due_hints[(uint8_t)*prefix];
-    if (!server_poll(store, &hint->status_seen))
+    store->uncommitted = 0;
+    if (!redis_send_postponements(store) || !server_poll(store, &hint->status_seen))
         return STORE_UNAVAILABLE;
     if ((hint->era == store->era && now < hint->earliest) || clock_steady() < store->settle_after)
         return STORE_OK;
@@ -83,7 +84,7 @@ enum store_status redis_due(struct store *base, const char *prefix, nanos now, s
     hint->era = store->era;
     hint->earliest = search.earliest;
     *partitions = search.found;
-    *count = search.count;
+    *count = store->uncommitted = search.count;
     return STORE_OK;
 }
 

@@ -19,6 +19,7 @@ static void redis_free(struct store *base) {
         return;
     redis_connection_free(store->connection);
     cache_free(&store->cache);
+    table_free(&store->postponed);
     journal_forget_before(&store->journal, TIME_NEVER);
     redis_command_free(&store->in_doubt);
     redis_command_free(&store->outbox.unacknowledged);

@@ -13,6 +13,8 @@ enum { APPEND_BATCH = 2000 }; /* entries; Redis serves nobody else while a scrip
 struct batch {
     const struct store_entry **entries;
     size_t count;
+    uint64_t postponed_version; /* or 0; if it is still the partition's, `next_due` applies */
+    nanos next_due;
 };
 
 static struct batch *batch_named(struct table *batches, const char *partition) {
@@ -34,6 +36,11 @@ static void encode_batches(struct redis_command *body, const struct table *batch
         redis_add_number(body, (int64_t)batch->count);
         for (size_t i = 0; i < batch->count; i++)
             encode_entry(body, batch->entries[i]);
+        redis_add_number(body, batch->postponed_version != 0);
+        if (batch->postponed_version) {
+            redis_add_number(body, (int64_t)batch->postponed_version);
+            encode_due(body, batch->next_due);
+        }
     }
 }
 
@@ -109,8 +116,8 @@ static void lower_due_hint(struct redis_store *store, const char *partition, nan
 static void mirror(struct redis_store *store, const struct batch *batch, uint64_t version_before,
                    uint64_t version, const struct store_commit *commit) {
     const char *name = table_key(batch);
-    if (commit)
-        lower_due_hint(store, name, commit->next_due);
+    if (commit || batch->postponed_version)
+        lower_due_hint(store, name, commit ? commit->next_due : batch->next_due);
     for (size_t i = 0; !commit && i < batch->count; i++)
         lower_due_hint(store, name, batch->entries[i]->due);
 
@@ -217,6 +224,29 @@ enum store_status redis_append(struct store *base, struct store_entries entries)
     return STORE_OK;
 }
 
+bool redis_send_postponements(struct redis_store *store) {
+    bool sent =
+        !store->postponed.count ||
+        (server_ready(store) && write_batches(store, &store->postponed, NULL) != STORE_UNAVAILABLE);
+    table_free(&store->postponed); /* if it failed, they stay due */
+    return sent;
+}
+
+static bool only_postpones(const struct store_commit *commit) {
+    return commit->version && !commit->puts.count && !commit->removal_count &&
+           !commit->archival_count && !commit->document_count && !commit->sighting_count &&
+           !json_array_size(commit->messages);
+}
+
+/* Most partitions that fall due turn out to need no change. Those of one listing share a write. */
 enum store_status redis_commit(struct store *base, const struct store_commit *commit) {
-    return write_entries(redis_store_of(base), commit->puts, commit);
+    struct redis_store *store = redis_store_of(base);
+    enum store_status status = STORE_OK;
+    if (store->uncommitted && only_postpones(commit))
+        *batch_named(&store->postponed, commit->partition) =
+            (struct batch){.postponed_version = commit->version, .next_due = commit->next_due};
+    else
+        status = write_entries(store, commit->puts, commit);
+    store->uncommitted -= store->uncommitted > 0;
+    return store->uncommitted || redis_send_postponements(store) ? status : STORE_UNAVAILABLE;
 }

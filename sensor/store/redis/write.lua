@@ -10,8 +10,13 @@ local function read_entry()
   return { id = word(), value = word(), due = word(), announce = word() == '1' }
 end
 
+-- A commit that only sets the next due time. Many of them share one write.
+local function read_postponement()
+  return { version = word(), due = word() }
+end
+
 local function read_batch()
-  return { partition = word(), entries = list(read_entry) }
+  return { partition = word(), entries = list(read_entry), postponement = list(read_postponement)[1] }
 end
 
 local function read_sighting()
@@ -212,6 +217,11 @@ for i, batch in ipairs(batches) do
   local partition = i == 1 and own or open_partition(batch)
   if partition == own then
     apply_commit(partition, batch.entries)
+  elseif batch.postponement then
+    if batch.postponement.version == partition.version then
+      partition.due = batch.postponement.due
+      save_partition(partition)
+    end
   else
     put_newer(partition, batch.entries)
     if #partition.changes > 0 then

@@ -1,4 +1,5 @@
 """Several processes on one Redis, and hunts that read it."""
+import time
 from collections import Counter
 
 import pytest
@@ -95,6 +96,19 @@ def test_a_hunt_joins_an_old_capture_and_writes_nothing(analyst, agenttap, redis
         ("dev-01", "lifecycle", "suspicious"), ("dev-02", "lifecycle", "benign")]
     assert {s["stage"] for s in agenttap.hunt(path).sessions} == {"contact"}
     assert redis.info()["rdb_changes_since_last_save"] == changes
+
+
+def test_ingesting_an_old_feed_does_not_age_a_hosts_state(analyst, sensors, redis, tmp_path):
+    sensor = sensors.watch("--listen", 0, "--redis", redis.url)
+    sensor.post(agent_on("a"))
+    sensor.stop()
+    old = recent_feed(30 * DAY)
+    for number in range(3000):  # enough for it to write before it reaches the present
+        old.host(f"old-{number}").start(number, "claude")
+    old.host("a").start(0, "codex")
+    analyst("ingest", old.write(tmp_path / "old.jsonl"), "--set", "limits.memory=64MiB")
+    written = redis.call("ZRANGE", "{agenttap}:v1:keys", 0, 0, "WITHSCORES")[1]
+    assert float(written) / 1000 > time.time() - HOUR
 
 
 def test_approvals_reach_running_sensors_and_their_open_sessions(analyst, sensors, redis):

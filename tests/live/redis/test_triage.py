@@ -25,7 +25,7 @@ def lifecycle(host="dev-01", age=120, command="claude", **details):
     agent.looks_up(1, ANTHROPIC)
     agent.writes(2, "CLAUDE.md")
     agent.start(3, "pytest -q", pid=5000 + age)
-    return feed, agent
+    return feed.records
 
 
 def zeek(kind, **fields):
@@ -71,7 +71,7 @@ def is_running(pid):
 
 def test_from_an_alert_to_a_quiet_rerun(analyst, sensors, redis, hook, tmp_path):
     sensor = sensors.watch("--listen", 0, "--redis", redis.url)
-    sensor.post(lines(lifecycle()[0].records))
+    sensor.post(lines(lifecycle()))
     alert = sensor.wait_for("alert", route="isolate")
     assert alert["session"] in analyst("sessions", "--pending").stdout
     story = analyst("show", alert["id"]).stdout
@@ -92,7 +92,7 @@ def test_from_an_alert_to_a_quiet_rerun(analyst, sensors, redis, hook, tmp_path)
     assert all(audit["summary"] in story for audit in audits)
 
     alerts = len(sensor.records("alert"))
-    sensor.post(lines(lifecycle(age=60)[0].records) + agent_on("other"))
+    sensor.post(lines(lifecycle(age=60)) + agent_on("other"))
     result = sensor.stop()
     assert [alert["host"] for alert in result.alerts[alerts:]] == ["other"]
     assert [(s["stage"], s["verdict"]) for s in result.sessions if s["host"] == "dev-01"] == [
@@ -101,7 +101,7 @@ def test_from_an_alert_to_a_quiet_rerun(analyst, sensors, redis, hook, tmp_path)
 
 
 def test_nothing_runs_without_an_approval(analyst, ingest, hook, tmp_path):
-    session = ingest(lifecycle()[0].records, *hook(KEEP_INPUT))
+    session = ingest(lifecycle(), *hook(KEEP_INPUT))
     assert session["route"] == "isolate"
     for options in [], ["--force"], ["--approved-by", " "]:
         assert "--approved-by" in analyst("isolate", session["id"], *options, *hook(KEEP_INPUT),
@@ -113,7 +113,7 @@ def test_nothing_runs_without_an_approval(analyst, ingest, hook, tmp_path):
 
 
 def test_nothing_runs_unless_the_approval_is_on_record(analyst, ingest, hook, redis, tmp_path):
-    session = ingest(lifecycle()[0].records)
+    session = ingest(lifecycle())
     redis.call("ACL", "SETUSER", "default", "-@write")
     analyst("isolate", session["id"], *APPROVED, *hook(KEEP_INPUT), status=1)
     assert not (tmp_path / "hook-input").exists()
@@ -134,7 +134,7 @@ def test_a_doubtful_host_needs_force(analyst, ingest, sensors, hook, tmp_path, k
 
 
 def test_the_hook_gets_its_arguments_without_a_shell(analyst, ingest, hook):
-    session = ingest(lifecycle()[0].records)
+    session = ingest(lifecycle())
     script = "import os, sys; print(sys.argv[1:], os.environ['AGENTTAP_APPROVED_BY'], '\\033[2J')"
     done = analyst("isolate", session["id"], *APPROVED,
                    *hook([sys.executable, "-c", script, "$HOME; a b", "*"]))
@@ -146,7 +146,7 @@ def test_the_hook_gets_its_arguments_without_a_shell(analyst, ingest, hook):
     (["sh", "-c", "exit 7"], "failed with status 7"), (["./absent"], "could not be started"),
     (["sh", "-c", "kill -9 $$"], "ended by signal 9")])
 def test_a_hook_that_fails(analyst, ingest, hook, command, cause):
-    session = ingest(lifecycle()[0].records)
+    session = ingest(lifecycle())
     assert cause in analyst("isolate", session["id"], *APPROVED, *hook(command), status=1).stderr
     assert results(analyst, session) == ["approved", "failed"]
     assert not analyst("sessions", "--case", "isolated", "--format", "json").records
@@ -155,7 +155,7 @@ def test_a_hook_that_fails(analyst, ingest, hook, command, cause):
 @pytest.mark.parametrize("ending", ["timed-out", "interrupted"])
 def test_a_hook_that_hangs_is_ended_with_its_children(agenttap, analyst, ingest, hook, redis,
                                                       tmp_path, ending):
-    session = ingest(lifecycle()[0].records)
+    session = ingest(lifecycle())
     options = hook(["sh", "-c", "(trap '' TERM; exec sleep 600) & echo $! >child; wait"],
                    timeout="1s" if ending == "timed-out" else "5m")
     with subprocess.Popen([agenttap, "isolate", session["id"], *APPROVED, *options, "--redis",
@@ -169,21 +169,21 @@ def test_a_hook_that_hangs_is_ended_with_its_children(agenttap, analyst, ingest,
 
 
 def test_a_new_alert_reopens_a_closed_case(analyst, ingest):
-    feed, _ = lifecycle()
-    session = ingest(feed.records[:2])
+    records = lifecycle()
+    session = ingest(records[:2])
     analyst("close", session["id"][:6], "--as", "malicious", "--note", "stolen laptop")
     closed = analyst("sessions", "--verdict", "malicious", "--format", "json").session()
     assert (closed["triage"]["status"], closed["triage"]["sensor_verdict"]) == ("closed", "suspicious")
     exported = analyst("show", session["id"], "--format", "ocsf").records
     assert [record["verdict"] for record in exported] == ["True Positive"] * 2
-    reopened = ingest(feed.records)
+    reopened = ingest(records)
     assert (reopened["triage"]["status"], reopened["verdict"]) == ("reopened", "suspicious")
     assert session["id"] in analyst("sessions", "--pending").stdout
 
 
 def test_a_superseded_session_is_shown_with_its_successor_and_not_acted_on(analyst, ingest, hook):
     old = ingest([call_from("10.20.1.11")])
-    new = ingest(lifecycle()[0].records)
+    new = ingest(lifecycle())
     story = analyst("show", old["id"]).stdout
     assert f"belongs to session {new['id']}" in story and "claude-code on dev-01" in story
     assert old["id"] not in analyst("sessions").stdout
@@ -196,18 +196,18 @@ def test_a_superseded_session_is_shown_with_its_successor_and_not_acted_on(analy
 def test_an_approval_made_from_a_session_is_no_wider_than_it(analyst, ingest):
     approve = ["--as", "benign", "--note", "x", "--approve", "--expires", "2099-06-30"]
     session = ingest(lifecycle("ubuntu", command="claude --dangerously-skip-permissions",
-                               uid="device-7")[0].records)
+                               uid="device-7"))
     assert "--allow-signals overprivileged" in analyst("close", session["id"], *approve).stderr
     [approval] = analyst("allow", "list", "--format", "json").records
     assert [approval[key] for key in ("agent", "host", "user", "providers", "expires")] == [
         "claude-code", "device-7", "ana", ["anthropic"], "2099-07-01T00:00:00.000000Z"]
-    wild = ingest(lifecycle("*")[0].records)
+    wild = ingest(lifecycle("*"))
     assert "as a pattern" in analyst("close", wild["id"], *approve, status=1).stderr
     assert not trail(analyst, wild)
 
 
 def test_allow_counts_hits_and_finds_unused_entries(analyst, ingest, sensors):
-    ingest(lifecycle("dev-01")[0].records + lifecycle("dev-02")[0].records)
+    ingest(lifecycle("dev-01") + lifecycle("dev-02"))
     config = ["-c", sensors.configure({"approvals": [
         {"agent": "claude-code", "expires": "2020-01-01", "reason": "old"}]})]
     assert "fits 2 stored" in analyst("allow", "add", "--host", "dev-*", *TERMS).stdout
@@ -230,15 +230,15 @@ def test_allow_counts_hits_and_finds_unused_entries(analyst, ingest, sensors):
 
 
 def test_prevalence_is_that_of_today(analyst, ingest):
-    first = ingest(lifecycle("dev-01", age=600)[0].records)
+    first = ingest(lifecycle("dev-01", age=600))
     assert first["prevalence"]["rare"]
-    ingest(lifecycle("dev-02")[0].records + lifecycle("dev-03")[0].records)
+    ingest(lifecycle("dev-02") + lifecycle("dev-03"))
     assert analyst("show", first["id"], "--format", "json").session()["prevalence"] == {
         "hosts": 3, "rare": False, "first_seen": first["start"]}
 
 
 def test_an_analysts_config_does_not_shorten_the_lookback(analyst, ingest, redis):
-    session = ingest(lifecycle()[0].records, "--set", "lookback_days=90")
+    session = ingest(lifecycle(), "--set", "lookback_days=90")
     analyst("close", session["id"], "--as", "benign", "--note", "x", "--set", "lookback_days=1")
     assert min(redis.call("TTL", key) for key in redis.call("KEYS", "*")) > 89 * 86400
 
@@ -293,9 +293,8 @@ def stand_ins(tmp_path):
 @pytest.mark.parametrize("host, fault, status", [
     ("dev-01", None, 0), ("dev-01", "docker-fails", 1), ("-oProxyCommand=x", None, 1)])
 def test_the_example_hook(analyst, ingest, hook, stand_ins, tmp_path, host, fault, status):
-    feed, agent = lifecycle(host)
-    container = Container("builder")
-    agent.start(4, "make", container=container)
+    feed, container = recent_feed(120), Container("builder")
+    feed.host(host, "10.20.1.11").start(0, "claude", container=container)
     ingest(feed.records)
     session = ingest([call_from("10.20.1.11")])
     if fault:
