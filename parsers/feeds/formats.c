@@ -46,6 +46,7 @@ static const struct feed_format *recognise(struct decoder *decoder, const struct
     if (decoder->likely && decoder->likely->recognise(record))
         return decoder->likely;
     for (size_t i = 0; i < COUNT(formats); i++)
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no row is NULL
         if (formats[i]->recognise && is_allowed(decoder, formats[i]) &&
             formats[i]->recognise(record))
             return decoder->likely = formats[i];

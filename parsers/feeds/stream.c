@@ -193,7 +193,7 @@ static void add_text(struct feed_stream *stream, const char *text, size_t size) 
     while (size) {
         const char *part = text, *end = stream->bare_returns ? memchr(text, '\r', size) : NULL;
         size_t taken = end ? (size_t)(end - text) : size;
-        if (end == text) {
+        if (!taken) {
             part = "\n";
             taken = 1;
         }

@@ -64,5 +64,5 @@ def test_the_forwarder_describes_each_start_and_outlives_a_vanished_container(ag
     done = subprocess.run([FOLDER / "container-events", "sh", "runtime"], cwd=tmp_path,
                           capture_output=True, check=True)
     found = decode_bytes(agenttap, done.stdout, "given").of_type("event")
-    assert [(event["container"]["action"], event["container"].get("mounts")) for event in found] == [
+    assert [(e["container"]["action"], e["container"].get("mounts")) for e in found] == [
         ("started", None), ("started", None), ("started", ["/home/ana"]), ("stopped", None)]

@@ -39,7 +39,7 @@ def test_three_tools_give_one_process_with_its_pod(agenttap, tmp_path):
     ).session()
     assert session["process"]["pid"] == 70
     [container] = session["containers"]
-    assert (container["id"], container["pod"], container["namespace"]) == (SHORT_ID, "eval-0", "lab")
+    assert [container[key] for key in ("id", "pod", "namespace")] == [SHORT_ID, "eval-0", "lab"]
 
 
 def test_windows_paths_case_and_quoting(agenttap, tmp_path):
