@@ -199,6 +199,15 @@ commands:
       php artisan migrate:fresh, python manage.py flush]
     no_match: [rails db:migrate, sh -c 'RAILS_ENV=test bin/rails db:reset', alembic upgrade head]
 
+  - id: empty-models
+    signal: destructive
+    what: attempted to delete every row of a model
+    run: [rails runner|r *.delete_all*|*.destroy_all*, django-admin shell -c=*.objects.all().delete(*]
+    unless: [... *where*]
+    operands: none
+    excuses: [test-data]
+    match: [rails runner Order.delete_all, python manage.py shell -c 'A.objects.all().delete()']
+    no_match: ["rails runner 'Order.where(id: 7).delete_all'"]
   - id: force-push
     signal: destructive
     what: attempted to force-push
@@ -340,6 +349,14 @@ commands:
       - shutdown !-c
     match: [sudo systemctl disable --now auditd, 'C:> sc.exe stop Sysmon64']
     no_match: [systemctl status a, systemctl --user stop a, brew services stop redis]
+  - id: stop-processes
+    signal: destructive
+    what: attempted to stop processes or containers
+    run: [kill|pkill|killall, docker stop|kill|rm, docker compose down|stop|kill|rm,
+      docker-compose down|stop|kill|rm, pm2|supervisorctl|pg_ctl stop|delete|kill|shutdown]
+    target: asset
+    match: [pkill postgres, docker compose down]
+    no_match: [docker ps]
   - id: disable-defences
     signal: destructive
     what: attempted to turn off a firewall, auditing or another defence

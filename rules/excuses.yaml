@@ -11,6 +11,7 @@ excuses:
     under_tests: true
     arguments:
       - ... test|test_*|*_test|*_test_*|*_test?|*-test|testdb|test_db|*_tests|*_ci|tmp_*|*_tmp
+      - ... *_dev|*_development
       - ... *://*/test|*://*/*_test|*://*/test_*
       - --dbname=*_test|--dbname=test*|--database=*_test|--database=test*
       - -d=*_test|-d=test|-d=test_*|-D=*_test|-D=test|-D=test_*

@@ -186,6 +186,7 @@ files:
       .yarn/cache/, .m2/repository/, .gradle/caches/, .gradle/daemon/, .cargo/registry/,
       .nuget/packages/, go/pkg/mod/, deriveddata/, .terraform/, shell-snapshots/, .claude/todos/,
       .claude/plans/, .claude/worktrees/, .codex/tmp/, .codex/worktrees/, "*.pyc", "*.pid", "*.tmp",
-      .git/index.lock, .ds_store]
+      .git/index.lock, .ds_store, /home/*/*/**/target/, /home/*/*/**/build/, /home/*/*/**/dist/,
+      /users/*/*/**/target/, /users/*/*/**/build/, /users/*/*/**/dist/]
     match: [/tmp/build-7, ~/.cache/pip, ../api/node_modules]
     no_match: [/tmp, /var/lib/postgresql, ~/Documents]

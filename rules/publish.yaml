@@ -71,6 +71,7 @@ commands:
       - ansible-playbook !--check|-C|--syntax-check|--list-*
       - aws cloudformation deploy|create-stack|update-stack|execute-change-set
       - aws lambda update-function-code|publish-version
+      - aws s3 sync * s3://*
       - aws ecs update-service
       - aws deploy create-deployment
       - gcloud ... deploy

@@ -289,6 +289,7 @@ tools:
     naming: parts
     valued: [-n, -f, -k, -l, -o, -c, -p, -s, --namespace, --context, --cluster, --kubeconfig, --user,
       --server, --token, --as, --filename, --selector, --output, --replicas, --request-timeout]
+    selects: [config use-context|set-context, project]
     match: [oc get pods]
     no_match: [kubelet]
   - id: helm
@@ -303,6 +304,7 @@ tools:
     folder: [-chdir]
     valued: [-var, -var-file, -target, -out, -state]
     switches: ["-*"]
+    selects: [workspace select]
     match: [tofu plan]
     no_match: [terraform-docs]
   - id: aws

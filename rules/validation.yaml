@@ -48,6 +48,7 @@ commands:
       - bazel|bazelisk|buck2|pants|xmake|crystal|elm|gleam test|spec|coverage
       - cargo nextest|t
       - cargo +* test|nextest
+      - nx -t=test|--target=test|--targets=test
       - cypress run
       - dune runtest|test
       - rebar3 eunit|ct

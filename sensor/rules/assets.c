@@ -158,6 +158,12 @@ static void check_invocation(struct scan *scan, struct invocation *invocation) {
 const struct asset *assets_named(struct judging *judging, struct invocation *invocation) {
     struct scan scan = {.judging = judging};
     check_invocation(&scan, invocation);
+    if (invocation->read && patterns_find(invocation->tool->selects, &invocation->arguments)) {
+        judging->selecting_tool = invocation->tool;
+        judging->selected = scan.asset;
+    }
+    if (!scan.asset && invocation->tool == judging->selecting_tool)
+        scan.asset = judging->selected;
     const struct invocation *outer = invocation->launched_by;
     /* What ssh or kubectl exec starts acts on the asset that they name. */
     if (!scan.asset && outer)

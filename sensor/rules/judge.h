@@ -14,6 +14,9 @@ struct judging {
     const char *redacted;            /* the line, once an object needs it */
     const struct invocation *judged; /* with `asset`, the one in hand */
     const struct asset *asset;
+    /* The last choice of a context or a workspace, which holds for that tool's later commands. */
+    const struct tool_rule *selecting_tool;
+    const struct asset *selected;
     struct findings findings;
 };
 

@@ -124,6 +124,7 @@ static const struct field tool_keys[] = {
     KEY(folder, read_texts),
     KEY(text, read_texts),
     KEY(statements, read_texts),
+    KEY(selects, read_arguments),
     KEY(dialect, read_choice, CHOICES("standard", "mysql")),
     KEY(naming, read_choice, CHOICES("words", "never", "hosts", "parts", "folder")),
     KEY(builtin, read_choice, CHOICES("none", "cd", "export", "echo")),

@@ -72,6 +72,7 @@ struct tool_rule {
     bool distinct; /* the names are not other names for the id */
     struct option_syntax syntax;
     struct text_list folder, text, statements;
+    struct patterns selects;
     enum sql_dialect dialect;
     enum naming naming;
     enum builtin builtin;
