@@ -106,11 +106,6 @@ static bool try_file(const struct trial *trial, const struct rule *rule) {
 }
 
 static bool try_command(const struct trial *trial, const struct rule *rule) {
-    const struct command_rule *command = (const void *)rule;
-    if (command->target == TARGET_ASSET) { /* which only a configuration can declare */
-        struct walk walk = walk_of(trial);
-        return patterns_find(command->run, invocation_arguments(&walk, walk.invocations[0]));
-    }
     struct findings findings = command_judge(trial->rules, rule, &trial->process, NULL,
                                              trial->windows, NULL, trial->arena);
     for (size_t i = 0; i < findings.count; i++)

@@ -193,8 +193,11 @@ static const char *describe(struct judging *judging, struct text_list candidates
 
 bool target_found(struct judging *judging, const struct command_rule *rule,
                   const struct invocation *invocation, size_t rest, struct finding *finding) {
-    if (rule->signal == SIGNAL_VALIDATION || (rule->target == TARGET_ASSET && !finding->asset))
-        return rule->signal == SIGNAL_VALIDATION;
+    if (rule->signal == SIGNAL_VALIDATION)
+        return true;
+    /* An example is taken to name an asset, which only a configuration could declare. */
+    if (rule->target == TARGET_ASSET && !finding->asset && !judging->only)
+        return false;
     const struct setting *setting = &invocation->setting;
     struct text_list candidates =
         candidates_of(rule, &invocation->arguments, rest, judging->walk.arena);
