@@ -241,7 +241,9 @@ static bool ask_sentinel(struct redis_connection *connection, struct redis_addre
         connection->failure.refused = true;
         return false;
     }
-    if (!link_tell(connection, link, REDIS_COMMAND("SUBSCRIBE", "+switch-master")))
+    /* The sentinel that leads a failover names the new primary a second before it switches. */
+    if (!link_tell(connection, link, REDIS_COMMAND("SUBSCRIBE", "+promoted-slave")) ||
+        !link_tell(connection, link, REDIS_COMMAND("SUBSCRIBE", "+switch-master")))
         link_close(link);
     return true;
 }

@@ -1,6 +1,7 @@
 #include "sensor/store/redis/cache.h"
 
 enum { NODE_OVERHEAD = 80 }; /* of the table and the allocator, roughly */
+#define LONGEST_IDLE (6 * HOUR)
 
 struct cached_entry {
     uint64_t id, revision;
@@ -30,6 +31,7 @@ struct cached_partition *cache_partition(struct cache *cache, const char *name) 
         partition->listed_due = TIME_NEVER;
         cache->bytes += partition_cost(partition);
     }
+    partition->used = cache->now;
     table_touch(&cache->partitions, partition);
     while (cache->bytes > cache->cap && cache->partitions.count > 1)
         forget(cache, table_oldest(&cache->partitions));
@@ -81,6 +83,13 @@ struct store_entries cache_copy(const struct cached_partition *partition, struct
             .bytes = cursor_of(arena_copy(arena, entry->bytes, entry->size), entry->size)};
     }
     return copy;
+}
+
+void cache_advance(struct cache *cache, nanos now) {
+    cache->now = now;
+    for (struct cached_partition *oldest;
+         (oldest = table_oldest(&cache->partitions)) && oldest->used < now - LONGEST_IDLE;)
+        forget(cache, oldest);
 }
 
 void cache_free(struct cache *cache) {

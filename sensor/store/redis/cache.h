@@ -11,12 +11,14 @@ struct cached_partition {
     uint64_t version;
     uint64_t current_in; /* the `era` in which it was last known to be current */
     bool listed;         /* by `due`, and not loaded since */
-    nanos listed_due;    /* TIME_NEVER if it has not been */
+    nanos used;
+    nanos listed_due; /* TIME_NEVER if it has not been */
 };
 
 struct cache {
     struct table partitions;
     size_t bytes, cap;
+    nanos now;
 };
 
 /* Finds or adds it. The pointer lasts until the next call of this function. */
@@ -28,4 +30,6 @@ void cache_put(struct cache *cache, struct cached_partition *partition,
                const struct store_entry *entry, bool always);
 void cache_remove(struct cache *cache, struct cached_partition *partition, uint64_t id);
 struct store_entries cache_copy(const struct cached_partition *partition, struct arena *arena);
+/* Forgets those that have not been used for long, which may no longer exist. */
+void cache_advance(struct cache *cache, nanos now);
 void cache_free(struct cache *cache);

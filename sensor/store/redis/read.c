@@ -69,6 +69,7 @@ enum store_status redis_due(struct store *base, const char *prefix, nanos now, s
     *count = 0;
     if (now < TIME_MAX) {
         store->now = now;
+        cache_advance(&store->cache, now);
         /* Well before Redis forgets this process, which would look like a loss. */
         journal_forget_before(&store->journal, now - store->lookback / 2);
     }

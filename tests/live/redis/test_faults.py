@@ -153,7 +153,8 @@ def test_a_failover_replays_what_the_new_primary_lacks(sensors, agenttap, tmp_pa
         assert group.replica.call("DBSIZE") < group.primary.call("DBSIZE")
         group.fail_over(crash)
         post(records[30:], 30)
-        assert "Redis had lost recent writes" in feeder.stop().stderr
+        feeder.wait_for_log("Redis had lost recent writes")
+        feeder.stop()
         result = sensor.stop()
         stored = agenttap.run("sessions", "--format", "json", "--redis", group.primary.url)
     hunted = agenttap.hunt(append(tmp_path / "edr.jsonl", lines(records)))
