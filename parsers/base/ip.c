@@ -1,6 +1,7 @@
 #include "parsers/base/ip.h"
 
 #include <arpa/inet.h>
+#include <endian.h>
 #include <stdlib.h>
 
 static bool parse_bare(const char *text, size_t length, struct ip *out) {
@@ -75,9 +76,16 @@ bool network_parse(const char *text, struct network *out) {
     return prefix <= 128;
 }
 
+static uint64_t half_of(const struct ip *ip, size_t half) {
+    uint64_t word;
+    memcpy(&word, ip->bytes + half * sizeof word, sizeof word);
+    return be64toh(word);
+}
+
 bool network_contains(const struct network *network, struct ip ip) {
-    size_t whole = network->prefix / 8;
-    unsigned rest = network->prefix % 8;
-    return memcmp(network->base.bytes, ip.bytes, whole) == 0 &&
-           (rest == 0 || (network->base.bytes[whole] ^ ip.bytes[whole]) >> (8 - rest) == 0);
+    uint64_t high = half_of(&network->base, 0) ^ half_of(&ip, 0);
+    uint64_t low = half_of(&network->base, 1) ^ half_of(&ip, 1);
+    if (network->prefix > 64)
+        return high == 0 && low >> (128 - network->prefix) == 0;
+    return network->prefix == 0 || high >> (64 - network->prefix) == 0;
 }

@@ -17,6 +17,7 @@ struct list {
 struct traits {
     uint32_t version;
     bool has_name;
+    struct cursor protocols;
     size_t extension_count; /* with the two that `extensions` leaves out */
     struct list ciphers, extensions, signatures;
 };
@@ -33,7 +34,7 @@ static void list_add_all(struct list *list, struct cursor values) {
 
 /* Shell sort: on a few dozen values it is several times as fast as qsort. */
 static void list_sort(struct list *list) {
-    static const size_t gaps[] = {121, 40, 1};
+    static const size_t gaps[] = {109, 19, 5, 1};
     for (size_t round = 0; round < COUNT(gaps); round++)
         for (size_t gap = gaps[round], i = gap; i < list->count; i++) {
             uint16_t value = list->values[i];
@@ -57,6 +58,7 @@ static uint32_t highest_version(struct cursor versions, uint32_t otherwise) {
 static void read_traits(const struct tls_hello *hello, struct traits *out) {
     out->version = hello->version;
     out->has_name = false;
+    out->protocols = cursor_of(NULL, 0);
     out->extension_count = out->ciphers.count = out->extensions.count = out->signatures.count = 0;
     list_add_all(&out->ciphers, hello->ciphers);
     for (struct cursor rest = hello->extensions; rest.left;) {
@@ -65,7 +67,9 @@ static void read_traits(const struct tls_hello *hello, struct traits *out) {
         out->extension_count += !tls_is_grease(type);
         if (type == TLS_EXTENSION_SERVER_NAME)
             out->has_name = true;
-        else if (type != TLS_EXTENSION_ALPN)
+        else if (type == TLS_EXTENSION_ALPN)
+            out->protocols = cursor_sized(&data, 2);
+        else
             list_add(&out->extensions, type);
         if (type == TLS_EXTENSION_SUPPORTED_VERSIONS)
             out->version = highest_version(cursor_sized(&data, 1), out->version);
@@ -139,7 +143,7 @@ const char *ja4_fingerprint(const struct tls_hello *hello, uint8_t transport, ch
     *to++ = traits.has_name ? 'd' : 'i';
     to = write_count(to, traits.ciphers.count);
     to = write_count(to, traits.extension_count);
-    to = write_protocol(to, hello->protocols);
+    to = write_protocol(to, traits.protocols);
     to = write_hash(to, &traits.ciphers, NULL);
     to = write_hash(to, &traits.extensions, &traits.signatures);
     *to = '\0';

@@ -21,8 +21,7 @@ enum {
 
 static void clear_hello(struct tls_hello *out) {
     host_name_clear(&out->name);
-    out->protocols = out->ciphers = out->extensions = cursor_of(NULL, 0);
-    out->has_ech = false;
+    out->ciphers = out->extensions = cursor_of(NULL, 0);
     out->version = 0;
 }
 
@@ -39,20 +38,18 @@ static void read_server_name(struct cursor extension, struct host_name *out) {
     }
 }
 
-/* False if the last extension is cut short. */
-static bool read_extensions(struct cursor extensions, struct tls_hello *out) {
+/* False if an extension before the name is cut short. */
+static inline bool find_name(struct cursor extensions, struct tls_hello *out) {
     while (extensions.left >= 4) {
-        uint32_t header = cursor_uint(&extensions, 4);
-        uint32_t type = header >> 16, size = header & 0xffff;
+        uint32_t header = cursor_uint(&extensions, 4), size = header & 0xffff;
         struct cursor data = prefix_take(&extensions, size);
-        if (type == TLS_EXTENSION_SERVER_NAME)
+        if (header >> 16 == TLS_EXTENSION_SERVER_NAME) {
             read_server_name(data, &out->name);
-        else if (type == TLS_EXTENSION_ECH || type == TLS_EXTENSION_ESNI)
-            out->has_ech = true;
+            if (out->name.length)
+                return true;
+        }
         if (data.left < size)
             return false;
-        if (type == TLS_EXTENSION_ALPN)
-            out->protocols = cursor_sized(&data, 2);
     }
     return extensions.left == 0;
 }
@@ -73,7 +70,7 @@ static enum parse_status read_body(struct cursor body, struct tls_hello *out) {
         return body.overrun ? PARSE_NEED_MORE : PARSE_OK;
     size_t size = cursor_uint(&body, 2);
     out->extensions = prefix_take(&body, size);
-    bool whole = read_extensions(out->extensions, out) && out->extensions.left == size;
+    bool whole = find_name(out->extensions, out) && out->extensions.left == size;
     return whole && !body.overrun ? PARSE_OK : PARSE_NEED_MORE;
 }
 
@@ -167,8 +164,23 @@ enum parse_status tls_read_hello(struct cursor *stream, struct tls_scratch *scra
     return status;
 }
 
+struct cursor tls_hello_extension(const struct tls_hello *hello, enum tls_extension type) {
+    for (struct cursor rest = hello->extensions;;) {
+        uint32_t found = cursor_uint(&rest, 2);
+        struct cursor data = cursor_sized(&rest, 2);
+        if (found == type || data.overrun)
+            return data;
+    }
+}
+
+bool tls_hello_has_ech(const struct tls_hello *hello) {
+    return !tls_hello_extension(hello, TLS_EXTENSION_ECH).overrun ||
+           !tls_hello_extension(hello, TLS_EXTENSION_ESNI).overrun;
+}
+
 const char *tls_hello_alpn(const struct tls_hello *hello, char out[TLS_ALPN_SIZE]) {
-    struct cursor list = hello->protocols, protocol;
+    struct cursor extension = tls_hello_extension(hello, TLS_EXTENSION_ALPN);
+    struct cursor list = cursor_sized(&extension, 2), protocol;
     do
         protocol = cursor_sized(&list, 1);
     while (protocol.left == 2 && tls_is_grease((uint32_t)protocol.at[0] << 8 | protocol.at[1]));

@@ -19,12 +19,10 @@ static inline bool tls_is_grease(uint32_t value) {
 }
 
 struct tls_hello {
-    /* Both are also set with PARSE_NEED_MORE, PARSE_BAD and PARSE_TOO_BIG, if they came whole, so
-     * a hello whose tail is lost still names its connection. */
+    /* Also set with PARSE_NEED_MORE, PARSE_BAD and PARSE_TOO_BIG, if it came whole, so a hello
+     * whose tail is lost still names its connection. */
     struct host_name name;
-    struct cursor protocols; /* the ALPN list; see tls_hello_alpn() */
-    bool has_ech;            /* real or decoy; only a known cover name tells which */
-    /* For JA4. Like `protocols`, they borrow from the input or from the scratch space. */
+    /* Few hellos are read past the name. These borrow from the input or from the scratch space. */
     uint16_t version;
     struct cursor ciphers, extensions;
 };
@@ -43,5 +41,8 @@ MUST_USE enum parse_status tls_read_hello(struct cursor *stream, struct tls_scra
 MUST_USE enum parse_status tls_read_handshake(struct cursor message, struct tls_hello *out);
 /* Whether `bytes` start with the header of any TLS record, as in a flow joined late. */
 bool tls_is_record(struct cursor bytes);
+/* The content of the first whole extension of that type; an overrun where there is none. */
+struct cursor tls_hello_extension(const struct tls_hello *hello, enum tls_extension type);
+bool tls_hello_has_ech(const struct tls_hello *hello); /* real or a decoy, which looks the same */
 /* The client's first choice of protocol; NULL if it has none, or one that is not short text. */
 const char *tls_hello_alpn(const struct tls_hello *hello, char out[TLS_ALPN_SIZE]);

@@ -42,6 +42,8 @@ static json_t *describe(const struct rules *rules, const struct observation *obs
     record_set(record, "community_id", json_text(id));
     record_set_known(record, "ja4", json_text(observation->ja4));
     record_set_known(record, "alpn", json_text(observation->alpn));
+    if (observation->flags & FLOW_OFFERS_ECH)
+        record_set(record, "ech", json_true());
     if (observation->flags & FLOW_NAME_HIDDEN)
         record_set(record, "cover_name", json_true());
     if (observation->kind == OBSERVED_ANSWER)

@@ -123,7 +123,7 @@ static void visit(void *context, struct flow *flow) {
         return;
     }
     flow_table_wake(&flows->table, flow, ends);
-    if (flow->extra)
+    if (flow->extra && flow->extra->memory)
         extra_read_overdue(flows, flow);
     if (flow->flags & FLOW_METERED)
         meter_visit(flows, flow);

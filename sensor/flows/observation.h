@@ -34,6 +34,7 @@ enum observation_flag {
     FLOW_INFERENCE = 1 << 4,   /* a cleartext inference request */
     FLOW_GAPS = 1 << 5,        /* some of its packets were not captured */
     FLOW_ENDED = 1 << 6,
+    FLOW_OFFERS_ECH = 1 << 7, /* only for `decode` */
 };
 
 struct turn {

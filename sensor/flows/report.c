@@ -26,9 +26,13 @@ struct observation observation_of(const struct flows *flows, enum observation_ki
     return observation;
 }
 
-bool name_is_wanted(struct flows *flows, const struct flow *flow, const struct host_name *name) {
+static bool any_name_is_wanted(const struct flows *flows, const struct flow *flow) {
     return flows->interest.every_name || flows->interest.every_connection ||
-           (flow->flags & FLOW_REPORTED) || judge_name(flows, name) || flow_is_watched(flows, flow);
+           (flow->flags & FLOW_REPORTED) || flow_is_watched(flows, flow);
+}
+
+bool name_is_wanted(struct flows *flows, const struct flow *flow, const struct host_name *name) {
+    return judge_name(flows, name) || any_name_is_wanted(flows, flow);
 }
 
 static void report_naming(struct flows *flows, struct flow *flow, const struct naming *naming) {
@@ -45,6 +49,8 @@ static void report_naming(struct flows *flows, struct flow *flow, const struct n
     observation.flags |= naming->inference ? FLOW_INFERENCE : 0;
     if (naming->hello)
         observation.alpn = tls_hello_alpn(naming->hello, alpn);
+    if (naming->hello && flows->interest.every_name && tls_hello_has_ech(naming->hello))
+        observation.flags |= FLOW_OFFERS_ECH;
     if (naming->whole_hello)
         observation.ja4 = ja4_fingerprint(naming->hello, flow->transport, ja4);
     flows->observe(flows->context, &observation);
@@ -66,7 +72,7 @@ void report_name(struct flows *flows, struct flow *flow, const struct naming *na
         flow->flags |= FLOW_OF_PROVIDER;
     if (flow->flags & (FLOW_OF_PROVIDER | FLOW_NAME_HIDDEN))
         meter_start(flows, flow);
-    if (hidden || naming->inference || name_is_wanted(flows, flow, naming->name))
+    if (hidden || naming->inference || verdict || any_name_is_wanted(flows, flow))
         report_naming(flows, flow, naming);
 }
 

@@ -10,7 +10,7 @@
 #include "sensor/flows/intake.h"
 #include "sensor/loop/turns.h"
 
-enum { DNS_PORT = 53, VERDICTS_KEPT = 2048, CLIENT_BITS = 1 << 19 };
+enum { DNS_PORT = 53, VERDICTS_KEPT = 16384, CLIENT_BITS = 1 << 19 };
 
 /* In seconds. */
 enum {

@@ -85,17 +85,17 @@ static void both_ciphers_open_what_libcrypto_seals(void **state) {
 /* The example in FoxIO's specification, shuffled and with GREASE. */
 static void ja4_matches_the_specification(void **state) {
     (void)state;
-    uint8_t ciphers[64], extensions[256], protocols[8];
+    uint8_t ciphers[64], extensions[256];
     struct tls_hello hello = {
         .version = 0x0303,
-        .protocols = from_hex("026832", protocols),
         .ciphers =
             from_hex("1a1a130113021303c02bc02fc02cc030cca9cca8c013c014009c009d002f0035", ciphers),
-        .extensions = from_hex("2a2a0000001b0000000000000033000000100000446900000017000000"
-                               "2d0000000d0012001004030804040105030805050108060601"
-                               "000500000023000000120000002b0007063a3a03040303"
-                               "ff010000000b0000000a000000150000",
-                               extensions)};
+        .extensions =
+            from_hex("2a2a0000001b00000000000000330000001000050003026832446900000017000000"
+                     "2d0000000d0012001004030804040105030805050108060601"
+                     "000500000023000000120000002b0007063a3a03040303"
+                     "ff010000000b0000000a000000150000",
+                     extensions)};
     char ja4[JA4_SIZE];
     assert_string_equal(ja4_fingerprint(&hello, TRANSPORT_TCP, ja4),
                         "t13d1516h2_8daaf6152771_e5627efa2ab1");

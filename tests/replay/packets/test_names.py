@@ -92,7 +92,9 @@ def test_only_a_known_cover_name_hides_the_name(decode):
     capture = Capture()
     capture.tls(0, CLIENT, NAME, ech=True)
     capture.tls(1, CLIENT, "cloudflare-ech.com", ech=True)
-    assert [record.get("cover_name") for record in decode(capture)] == [None, True]
+    capture.tls(2, CLIENT, NAME)
+    assert [(record.get("ech"), record.get("cover_name")) for record in decode(capture)] == [
+        (True, None), (True, True), (None, None)]
 
 
 def datagrams(payloads, port=443):
