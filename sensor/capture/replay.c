@@ -10,7 +10,7 @@
 #include "sensor/capture/round.h"
 #include "sensor/flows/hash_set.h"
 
-enum { ROUNDS_AHEAD = 16, PROGRESS_STEP = 4 << 20 };
+enum { ROUNDS_AHEAD = 32, BACKLOG = 4, PROGRESS_STEP = 4 << 20 };
 
 struct shard {
     struct replay *replay;
@@ -82,8 +82,11 @@ static bool try_reading(struct replay *replay) {
     return true;
 }
 
+/* Reading comes first while little waits, so that no thread sleeps while another reads. */
 static bool try_work(struct replay *replay, size_t own) {
-    bool worked = try_shard(replay, own) || try_reading(replay);
+    bool runs_low = replay->rounds_read - replay->shards[own].rounds_done < BACKLOG;
+    bool worked =
+        (runs_low && try_reading(replay)) || try_shard(replay, own) || try_reading(replay);
     for (size_t i = 1; !worked && i < replay->shard_count; i++)
         worked = try_shard(replay, (own + i) % replay->shard_count);
     return worked;

@@ -124,11 +124,11 @@ void extras_evict(struct flows *flows) {
     }
 }
 
-/* Half of the meters are kept for providers, since anyone can open flows without a name. */
+/* A quarter of the meters is kept for providers, since anyone can open flows without a name. */
 void meter_start(struct flows *flows, struct flow *flow) {
     if (flow->flags & FLOW_METERED)
         return;
-    size_t cap = flow->flags & FLOW_OF_PROVIDER ? flows->meter_cap : flows->meter_cap / 2;
+    size_t cap = flow->flags & FLOW_OF_PROVIDER ? flows->meter_cap : flows->meter_cap / 4 * 3;
     if (flows->meters >= cap || !extra_get(flow)) {
         flows->stats.buffers_evicted++;
         return;

@@ -13,10 +13,10 @@ struct flows *flows_new(const struct interest *interest, size_t memory, observe_
     flows->observe = observe;
     flows->context = context;
     size_t share = memory / 32;
-    intake_init(&flows->intake, 2 * share);
+    intake_init(&flows->intake, share);
     flows->key = flows->intake.key;
-    flows->buffer_cap = 6 * share;
-    flows->meter_cap = 2 * share / sizeof(struct extra);
+    flows->buffer_cap = 5 * share;
+    flows->meter_cap = 4 * share / sizeof(struct extra);
     flows->quic = quic_reader_new();
     flows->dhcp = dhcp_reader_new();
     if (flows->quic && flows->dhcp && flow_table_init(&flows->table, 18 * share) &&
