@@ -11,15 +11,15 @@
 struct store *redis_store_new(const struct config *config, struct error *error);
 /* Connects now and checks the credentials and the layout version. STORE_CONFLICT means that the
  * server refused us, so trying again will not help. */
-enum store_status redis_store_check(struct store *store, struct error *error);
-uint64_t redis_store_commands(const struct store *store); /* sent so far */
+enum store_status redis_store_check(struct store *base, struct error *error);
+uint64_t redis_store_commands(const struct store *base); /* sent so far */
 
 typedef void store_entry_fn(void *context, const struct store_entry *entry);
 /* Every entry of every partition, archived ones too. Writes nothing. */
-enum store_status redis_store_export(struct store *store, store_entry_fn *each, void *context);
+enum store_status redis_store_export(struct store *base, store_entry_fn *each, void *context);
 
 /* Like `documents`, for the ids that start with the given hex digits. */
-enum store_status redis_store_find(struct store *store, const char *type, const char *id_start,
+enum store_status redis_store_find(struct store *base, const char *type, const char *id_start,
                                    record_fn *each, void *context);
 
 /* A commit keeps a document of this type for each message about a session, so that an analyst can
@@ -38,9 +38,9 @@ struct store_decision {
 };
 
 /* Makes the change in one step, and adds a ticket for each message to the array `tickets`. */
-enum store_status redis_store_decide(struct store *store, const struct store_decision *decision,
+enum store_status redis_store_decide(struct store *base, const struct store_decision *decision,
                                      json_t *tickets);
 /* The message, or NULL once it has left the outbox. */
-enum store_status redis_store_peek(struct store *store, const char *ticket, json_t **out);
+enum store_status redis_store_peek(struct store *base, const char *ticket, json_t **out);
 /* Removes a message that the caller has delivered itself. */
-enum store_status redis_store_withdraw(struct store *store, const char *ticket);
+enum store_status redis_store_withdraw(struct store *base, const char *ticket);

@@ -152,10 +152,11 @@ def test_the_inventory_stacks_rare_ones_first(fleet):
         ("provider", "openai", 1, True), ("provider", "anthropic", 2, True),
         ("agent", "claude-code", 3, False)]
     rows = fleet.json("inventory", "--kind", "agent")
-    assert [(row["host"], row["user"], row["approved"], row["first_seen"][:10]) for row in rows] == [
+    assert [(r["host"], r["user"], r["approved"], r["first_seen"][:10]) for r in rows] == [
         ("dev-04", "ana", 0, "2026-10-05"), ("dev-01", "ana", 0, "2026-10-05"),
         ("dev-02", "ana", 1, "2026-10-05"), ("dev-03", "ben", 0, "2026-10-06")]
-    table = csv.DictReader(io.StringIO(fleet.run("inventory", "--kind=agent", "--format=csv").stdout))
+    output = fleet.run("inventory", "--kind", "agent", "--format", "csv").stdout
+    table = csv.DictReader(io.StringIO(output))
     assert [(row["host"], row["last_seen"]) for row in table] == [
         (row["host"], row["last_seen"]) for row in rows]
     text = fleet.run("inventory", "--kind", "agent").stdout.splitlines()
@@ -193,15 +194,15 @@ def test_telemetry_cannot_drive_the_terminal(hostile):
     assert not any("\x1b" in output or "\nFAKE" in output for output in outputs)
 
 
-def test_records_with_fields_of_the_wrong_type_crash_nothing(fleet, agenttap, tmp_path):
+def test_records_with_fields_of_the_wrong_type_crash_nothing(fleet, agenttap):
     session = fleet.hunted.session(host="dev-01")
     for odd in None, -7, "x", [None, 7, {}], {"a": []}:
         broken = [{**session, key: odd, "id": f"{n:08x}", "session": f"{n:08x}"}
                   for n, key in enumerate(set(session) - {"type", "schema"}, 1)]
         broken.append({**dict.fromkeys(session, odd), "type": "session", "schema": 1, "id": "ffff",
                        "session": "ffff"})
-        for words in (["sessions"], ["sessions", "--format", "cef"], ["inventory"], ["show", "ffff"],
-                      ["inventory", "--draft-approvals"]):
+        for words in (["sessions"], ["sessions", "--format", "cef"], ["inventory"],
+                      ["show", "ffff"], ["inventory", "--draft-approvals"]):
             assert agenttap.run(*words, "--from", "-", stdin=lines(broken)).stdout
 
 
@@ -211,8 +212,10 @@ def test_a_damaged_or_wrong_file_is_named(fleet, agenttap, tmp_path):
     assert "5 sessions" in cut.stdout and f"-:{len(fleet.hunted.records) + 1}:" in cut.stderr
     newer = json.dumps({**fleet.hunted.sessions[0], "schema": 2}).encode()
     for wrong in newer, fleet.run("sessions").stdout.encode():
-        assert "--format json" in agenttap.run("sessions", "--from", "-", stdin=wrong, status=1).stderr
-    assert "No such file" in agenttap.run("inventory", "--from", tmp_path / "absent", status=1).stderr
+        refusal = agenttap.run("sessions", "--from", "-", stdin=wrong, status=1)
+        assert "--format json" in refusal.stderr
+    absent = agenttap.run("inventory", "--from", tmp_path / "absent", status=1)
+    assert "No such file" in absent.stderr
     assert "--from FILE" in agenttap.run("sessions", status=2).stderr
 
 

@@ -56,9 +56,10 @@ class Workday:
 
     def __init__(self, epoch: float, developers: int, agent_users: int) -> None:
         self.feed, self.chance = Feed(epoch), random.Random(1)
-        self.developers = [
-            Developer(self.feed.host(f"dev-{n}", f"10.20.{n // 250}.{1 + n % 250}", user=f"user{n}"),
-                      0.5 if n < agent_users else 0, self.chance) for n in range(developers)]
+        hosts = [self.feed.host(f"dev-{n}", f"10.20.{n // 250}.{1 + n % 250}", user=f"user{n}")
+                 for n in range(developers)]
+        self.developers = [Developer(host, 0.5 if n < agent_users else 0, self.chance)
+                           for n, host in enumerate(hosts)]
 
     def records(self, start: float, seconds: float, count: int) -> Iterator[Json]:
         """About `count` records, spread evenly over that span of the feed's time."""

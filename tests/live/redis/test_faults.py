@@ -66,7 +66,7 @@ def test_kill_9_of_any_process(sensors, agenttap, redis, tmp_path, way):
 
 def test_alerts_that_a_dead_sensor_had_taken_go_to_another(analyst, sensors, redis, tmp_path):
     analyst("ingest", append(tmp_path / "edr.jsonl", agent_on("a")))
-    assert redis.call("XREADGROUP", "GROUP", "sinks", "dead", "STREAMS", "{agenttap}:v1:outbox", ">")
+    assert redis.call(*"XREADGROUP GROUP sinks dead STREAMS {agenttap}:v1:outbox >".split())
     sensors.watch("--listen", 0, "--redis", redis.url).wait_for("alert", host="a")
 
 

@@ -77,7 +77,11 @@ def test_tls_works_or_is_refused_clearly(agenttap, round_trip, certificate, tmp_
             assert "rediss:// needs TLS, which this build's hiredis lacks" in untrusted.stderr
         else:
             assert untrusted.returncode == 1 and "TLS failed" in untrusted.stderr
-            assert round_trip("--redis", url, "--set", f"redis.ca_file={certificate.cert}") == ["a"]
+            trust = ["--set", f"redis.ca_file={certificate.cert}"]
+            assert round_trip("--redis", url, *trust) == ["a"]
+            misnamed = agenttap.run("sessions", "--redis", f"rediss://localhost:{port}", *trust,
+                                    status=1)
+            assert "TLS failed" in misnamed.stderr
 
 
 @pytest.mark.parametrize("url, status, cause", [

@@ -173,7 +173,8 @@ def test_a_new_alert_reopens_a_closed_case(analyst, ingest):
     session = ingest(records[:2])
     analyst("close", session["id"][:6], "--as", "malicious", "--note", "stolen laptop")
     closed = analyst("sessions", "--verdict", "malicious", "--format", "json").session()
-    assert (closed["triage"]["status"], closed["triage"]["sensor_verdict"]) == ("closed", "suspicious")
+    assert [closed["triage"][key] for key in ("status", "sensor_verdict")] == [
+        "closed", "suspicious"]
     exported = analyst("show", session["id"], "--format", "ocsf").records
     assert [record["verdict"] for record in exported] == ["True Positive"] * 2
     reopened = ingest(records)
@@ -285,7 +286,7 @@ def stand_ins(tmp_path):
     folder = tmp_path / "bin"
     folder.mkdir()
     for name in "docker", "nft":
-        append(folder / name, f'#!/bin/sh\necho {name} "$@" >>calls\n[ ! -e {name}-fails ]\n'.encode())
+        (folder / name).write_text(f'#!/bin/sh\necho {name} "$@" >>calls\n[ ! -e {name}-fails ]\n')
         (folder / name).chmod(0o755)
     return {"PATH": str(folder)}
 
