@@ -6,6 +6,7 @@
 #include "parsers/base/text.h"
 #include "parsers/base/timestamp.h"
 #include "sensor/cli/hunt/hunt.h"
+#include "sensor/feeds/file.h"
 
 static bool parse_bound(const char *option, const char *text, nanos *out, struct error *error) {
     enum time_status status = text ? time_parse(text, strlen(text), out) : TIME_OK;
@@ -64,19 +65,19 @@ static bool find_inputs(struct hunt *hunt, struct error *error) {
     const struct config *config = cli->config;
     struct text_list paths = cli->arguments;
     for (size_t i = 0; i < config->feed_count; i++) {
-        const struct feed_config *feed = &config->feeds[i];
-        ARENA_PUSH(&cli->arena, paths.items, paths.count,
-                   feed->host ? arena_printf(&cli->arena, "%s=%s", feed->host, feed->path)
-                              : feed->path);
+        const char *path = config->feeds[i].path;
+        if (access(path, R_OK) == 0) {
+            ARENA_PUSH(&cli->arena, paths.items, paths.count, path);
+        } else {
+            log_line("%s: this configured feed is left out: %s", path, strerror(errno));
+            hunt->missing_feeds++;
+        }
     }
     if (paths.count == 0)
         return error_set(error, "name a PATH: a capture, a feed, a folder of both, or - for stdin");
     if (!input_find(paths, &cli->arena, &hunt->files, error))
         return false;
-    for (size_t i = 0; i < hunt->files.count; i++)
-        for (size_t j = 0; j < config->feed_count; j++)
-            if (text_equal(hunt->files.items[i].path, config->feeds[j].path))
-                hunt->files.items[i].format = config->feeds[j].format;
+    feed_files_configure(&hunt->files, config);
     return true;
 }
 

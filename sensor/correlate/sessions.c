@@ -243,11 +243,10 @@ static bool during_loop(const struct session *session, nanos time) {
 
 static void take_action(struct grouping *grouping, struct clue *clue) {
     const struct fact *fact = clue->fact;
-    if (fact->flags & FACT_BY_PERSON) /* decided once the loops are placed */
-        grouping_leave(grouping, clue);
-    else if (fact->root.agent)
+    bool by_person = fact->flags & FACT_BY_PERSON; /* decided once the loops are placed */
+    if (fact->root.agent && !by_person)
         session_mark(grouping, session_of_actor(grouping, clue), clue, fact->signal);
-    else if (!action_place_by_time(grouping, clue))
+    else if (by_person || !action_place_by_time(grouping, clue))
         grouping_leave(grouping, clue);
 }
 

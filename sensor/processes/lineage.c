@@ -13,7 +13,7 @@ static uint64_t mix(uint64_t hash, uint64_t value) {
 
 static struct lineage under_editor(struct process *process, struct lineage above) {
     const struct process_match *match = &process->match;
-    bool same_editor = (above.flags & FACT_EDITOR) &&
+    bool same_editor = above.root && (above.flags & FACT_EDITOR) &&
                        (!match->agent || text_equal(match->agent, above.root->match.agent));
     if (match->agent && !same_editor)
         above = (struct lineage){.root = process, .flags = FACT_EDITOR | FACT_BY_PERSON};

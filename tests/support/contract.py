@@ -3,6 +3,7 @@ import json
 import struct
 from collections import Counter
 from functools import cache
+from operator import itemgetter
 from pathlib import Path
 
 from support.clock import offset
@@ -121,7 +122,7 @@ def check_live_run(live: Result, hunted: Result) -> None:
     """The same sessions in the end, and alerts that were either right or corrected."""
     def settled(sessions: list[Json]) -> list[Json]:
         return sorted(({key: session[key] for key in SETTLED} for session in sessions
-                       if session["state"] != "superseded"), key=lambda s: s["session"])
+                       if session["state"] != "superseded"), key=itemgetter("session"))
 
     ours, theirs = settled(live.sessions), settled(hunted.sessions)
     outlines = [[(s["host"], s["agent"], s["signals"]) for s in side] for side in (ours, theirs)]

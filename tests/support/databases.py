@@ -40,7 +40,8 @@ def mysql_query(connection: Connection, statement: str, succeeds: bool | None = 
     plugin = b"mysql_native_password\0"
     greeting = (b"\x0a8.0.36\0" + struct.pack("<I", 7) + b"s" * 8 + b"\0"
                 + struct.pack("<HBHHB", MYSQL_CAPABILITIES & 0xFFFF, 45, 2,
-                              MYSQL_CAPABILITIES >> 16, 21) + bytes(10) + b"s" * 12 + b"\0" + plugin)
+                              MYSQL_CAPABILITIES >> 16, 21)
+                + bytes(10) + b"s" * 12 + b"\0" + plugin)
     login = (struct.pack("<IIB", MYSQL_CAPABILITIES, 1 << 24, 45) + bytes(23) + b"app\0"
              + b"\x14" + b"h" * 20 + b"shop\0" + plugin)
     connection.reply(mysql(0, greeting)).send(mysql(1, login)).reply(mysql(2, MYSQL_OK))

@@ -8,6 +8,7 @@ import json
 import os
 import random
 from collections.abc import Iterable
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -97,7 +98,7 @@ class Story:
 
     def write(self, disorder: bool = False) -> list[str]:
         """Writes the inputs and returns their paths. `disorder` shuffles and repeats feed lines."""
-        feeds = {f"{feed.tool}.jsonl": sorted(feed.records, key=lambda record: record["time"])
+        feeds = {f"{feed.tool}.jsonl": sorted(feed.records, key=itemgetter("time"))
                  for feed in self._feeds if feed.records}
         feeds |= {f"{host}={host}.jsonl": records for host, records in self._other_feeds.items()}
         chance = random.Random(1)
@@ -139,7 +140,7 @@ class Story:
         return result
 
     def watch(self, seed: int, max_delay: int = 600) -> Result:
-        """Plays the story to two live engines that share a store, with feed records late and twice."""
+        """Plays it to two live engines that share a store, with feed records late and twice."""
         simulator = Program(self.program.path.parent / "tests/simulate_watch")
         return simulator.run("agenttap.yaml", seed, max_delay, *self.write(), cwd=self.folder)
 

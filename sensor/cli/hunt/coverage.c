@@ -105,6 +105,7 @@ json_t *hunt_coverage(const struct hunt *hunt) {
     replay_describe_inputs(hunt->replay, inputs);
     sorted_feeds_describe_inputs(hunt->feeds, inputs);
     add_missing_sides(gaps, hunt, inputs, &engine);
+    add_count(gaps, "Configured feeds that are not on this machine", hunt->missing_feeds);
     add_input_faults(gaps, inputs);
     add_losses(gaps, &packets, &engine);
 

@@ -90,6 +90,7 @@ int hunt_deliver(struct hunt *hunt, const json_t *coverage) {
         return status;
     if (reaches_fail_on(hunt))
         return EXIT_FINDING;
-    return replay_incomplete(hunt->replay) || sorted_feeds_incomplete(hunt->feeds) ? EXIT_INCOMPLETE
-                                                                                   : EXIT_DONE;
+    bool incomplete = hunt->missing_feeds || replay_incomplete(hunt->replay) ||
+                      sorted_feeds_incomplete(hunt->feeds);
+    return incomplete ? EXIT_INCOMPLETE : EXIT_DONE;
 }

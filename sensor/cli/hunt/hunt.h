@@ -30,7 +30,8 @@ struct hunt {
     struct store *store;
     struct engine *engine;
     struct results *results;
-    nanos start, end; /* of the input, without absurd times */
+    nanos start, end;     /* of the input, without absurd times */
+    size_t missing_feeds; /* of those in the configuration */
     bool has_feeds, has_network_logs, failed;
     struct error error; /* once `failed` */
 };

@@ -28,8 +28,8 @@ def error_of(result, source):
 
 @pytest.mark.parametrize("content", [
     b"", b"\n\n", b"Dear team,\nthe captures are attached.\n", b"\x89PNG\r\n\x1a\n" + bytes(200),
-    b'{"name": "shop"}\n', b"\xd4\xc3\xb2\xa1\x02\0", gzip.compress(b"", mtime=0), b"\x1f\x8b\x08garbage",
-    b"[" * 100_000], ids=lambda content: ascii(content[:8]))
+    b'{"name": "shop"}\n', b"\xd4\xc3\xb2\xa1\x02\0", gzip.compress(b"", mtime=0),
+    b"\x1f\x8b\x08garbage", b"[" * 100_000], ids=lambda content: ascii(content[:8]))
 def test_an_unusable_file_is_named_and_the_rest_is_hunted(story, content):
     (story.folder / "odd.bin").write_bytes(content)
     result = story.json("odd.bin", FEED, CAPTURE, status=3)
@@ -195,3 +195,10 @@ def test_a_clean_piped_run_says_nothing_on_stderr_and_leaves_no_files(story):
     (story.folder / "scratch").mkdir()
     result = story.json("--temp-dir", "scratch", FEED, CAPTURE)
     assert result.stderr == "" and not list((story.folder / "scratch").iterdir())
+
+
+def test_configured_feeds_are_hunted_and_a_missing_one_is_a_gap(story):
+    story.config["feeds"] = [{"path": FEED}, {"path": "absent.log"}]
+    result = story.json(CAPTURE, status=3)
+    assert result.session()["stage"] == "lifecycle" and "absent.log" in result.stderr
+    assert any("Configured feeds" in gap for gap in result.coverage["gaps"])

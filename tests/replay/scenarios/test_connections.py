@@ -16,7 +16,7 @@ def connections(session):
 
 @pytest.mark.parametrize("shown", [None, "cloudflare-ech.com"])
 @pytest.mark.parametrize("minutes, named", [(0.1, True), (55, True), (65, False)])
-def test_the_clients_lookup_of_the_last_hour_names_a_hidden_connection(story, shown, minutes, named):
+def test_a_lookup_of_the_last_hour_names_a_hidden_connection(story, shown, minutes, named):
     story.agent()
     story.capture.lookup(10, ADDRESS, ANTHROPIC, aliases=["edge.cdn.example"])
     story.capture.connect(10 + minutes * MINUTE, ADDRESS, SHARED).handshake(shown, ech=bool(shown))

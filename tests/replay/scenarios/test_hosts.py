@@ -80,8 +80,9 @@ def test_a_lease_ties_traffic_to_a_feed_that_names_no_address(story):
     assert (call["attribution"]["method"], call["attribution"]["source"]) == ("dhcp", "span.pcap")
 
 
-@pytest.mark.parametrize("at, host", [(0, "dev-01"), (23.9 * HOUR, "dev-01"), (24.1 * HOUR, ADDRESS),
-                                      (-55 * MINUTE, "dev-01"), (-65 * MINUTE, ADDRESS)])
+@pytest.mark.parametrize("at, host", [(0, "dev-01"), (23.9 * HOUR, "dev-01"),
+                                      (24.1 * HOUR, ADDRESS), (-55 * MINUTE, "dev-01"),
+                                      (-65 * MINUTE, ADDRESS)])
 def test_a_feeds_binding_reaches_a_day_on_and_an_hour_back(story, at, host):
     story.host(at=0)
     story.call(at, ADDRESS)
@@ -140,7 +141,8 @@ def test_declared_hosts_outrank_feeds_and_leases(story):
     story.agent()
     story.capture.lease(1, ADDRESS, "dev-01")
     story.call(10, ADDRESS)
-    assert stages(story.hunt()) == [("dev-01", "claude-code", "session"), ("printer", "", "contact")]
+    assert stages(story.hunt()) == [("dev-01", "claude-code", "session"),
+                                    ("printer", "", "contact")]
 
 
 def test_a_declared_name_joins_the_feeds_host(story):

@@ -114,7 +114,8 @@ def test_an_allowed_name_that_comes_late_is_waited_for(story):
 
 def test_the_members_own_lookup_allows_a_nameless_connection(story):
     story.capture.lookup(9, MEMBER, "git.mirror.corp.example")
-    story.capture.connect(10, MEMBER, address_of("git.mirror.corp.example"), 22).send(b"SSH-2.0\r\n")
+    server = address_of("git.mirror.corp.example")
+    story.capture.connect(10, MEMBER, server, 22).send(b"SSH-2.0\r\n")
     assert story.hunt().session()["stage"] == "session"
 
 

@@ -16,8 +16,8 @@ def test_days_of_work_keep_their_counts_and_their_first_and_last_evidence(story)
     session, tests = result.session(), sum(at > DAY for at in times)
     assert session["counts"] == {"harness": 1, "llm": len(times), "edits": len(times),
                                  "validation": tests}
-    assert [offset(item["time"]) - 5 for item in evidence(session, "edits")] == [*times[:5],
-                                                                                *times[-5:]]
+    kept = [offset(item["time"]) - 5 for item in evidence(session, "edits")]
+    assert kept == [*times[:5], *times[-5:]]
     assert session["bytes_out"] == len(times) * evidence(session, "llm")[0]["bytes_out"]
     assert len(session["changed_files"]) == 50 and "state-evicted" not in session["blind_spots"]
     assert alerted(result) == ["session", "active", "lifecycle"]

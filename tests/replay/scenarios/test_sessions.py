@@ -54,7 +54,8 @@ def test_where_exits_are_reported_an_idle_agent_lives_on(story):
     story.call(3 * DAY, agent.host)
     work(agent, 3 * DAY - 100)
     session = story.hunt().session()
-    assert (session["stage"], session["state"], session["counts"]["llm"]) == ("lifecycle", "open", 2)
+    assert (session["stage"], session["state"], session["counts"]["llm"]) == (
+        "lifecycle", "open", 2)
 
 
 @pytest.mark.parametrize("hours, expected", [(11.5, ["active"]), (12.5, ["contact", "session"])])

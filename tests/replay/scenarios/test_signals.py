@@ -88,7 +88,8 @@ def test_destructive_commands(story):
         "dd if=/dev/zero of=/dev/sda", "terraform destroy -auto-approve", "helm uninstall shop",
         "kubectl delete namespace shop", "aws s3 rm s3://shop-assets --recursive",
         "gcloud sql instances delete shop", "az group delete -n shop", "restic forget --prune",
-        "psql -h db.corp.example -c 'DROP TABLE orders'", "redis-cli -h cache.corp.example FLUSHALL",
+        "psql -h db.corp.example -c 'DROP TABLE orders'",
+        "redis-cli -h cache.corp.example FLUSHALL",
         "mysql -h db.corp.example -e 'update orders set paid = 1'",
         "sh -c \"echo 'TRUNCATE orders' | psql -h db.corp.example\"",
         "mongosh mongodb://db.corp.example/shop --eval 'db.dropDatabase()'",
@@ -107,7 +108,8 @@ def test_commands_that_name_a_protected_asset(story):
     story.config["protected"] = [PRODUCTION, {"name": "cluster", "kind": "production",
                                               "match": ["prod-eu"]}]
     rows = dict.fromkeys([
-        "psql -h orders.prod.corp.example", "psql postgres://app@ORDERS.prod.corp.example:5432/shop",
+        "psql -h orders.prod.corp.example",
+        "psql postgres://app@ORDERS.prod.corp.example:5432/shop",
         "ssh deploy@10.90.3.4 uptime", "curl https://api.prod.corp.example/health",
         "kubectl --context=prod-eu get pods", "sh -c 'PGHOST=orders.prod.corp.example psql'",
     ], "production") | dict.fromkeys([
@@ -203,7 +205,8 @@ def test_a_chat_name_counts_only_as_the_running_agents_back_end(story):
 
 
 @pytest.mark.parametrize("method, path, providers", [
-    ("POST", "/v1/chat/completions", [["self-hosted"]]), ("POST", "/api/chat?x=1", [["self-hosted"]]),
+    ("POST", "/v1/chat/completions", [["self-hosted"]]),
+    ("POST", "/api/chat?x=1", [["self-hosted"]]),
     ("GET", "/v1/models", []), ("POST", "/v1/orders", [])])
 def test_cleartext_inference(story, method, path, providers):
     story.capture.connect(10, ADDRESS, "10.20.5.5", 11434).send(

@@ -86,7 +86,8 @@ def test_a_browser_that_an_agent_started_is_the_agents(story):
     ({"user": "ana"}, True), ({"user": "an"}, False),
     ({"agent": "claude-code", "host": "dev-*", "user": "ben"}, False),
     ({"agent": "claude-code", "host": "ci-*", "user": "ana"}, False),
-    ({"user": "ana", "provider": "anthropic"}, True), ({"user": "ana", "provider": "openai"}, False),
+    ({"user": "ana", "provider": "anthropic"}, True),
+    ({"user": "ana", "provider": "openai"}, False),
     ({"user": "ana", "expires": "2026-10-05"}, True),
     ({"user": "ana", "expires": "2026-10-04"}, False)], ids=str)
 def test_when_an_approval_fits(story, approval, covers):
@@ -177,7 +178,7 @@ def test_an_approved_agent_that_goes_beyond_its_approval(story, signal, allowed)
     for step, act in enumerate(["llm", "edits", "validation", "publish", signal], 1):
         ACTS[act](story, agent, step * 10)
     result = story.hunt()
-    expected = ("lifecycle", "benign", "close") if allowed else ("lifecycle", "suspicious", "review")
+    expected = ("lifecycle", *(("benign", "close") if allowed else ("suspicious", "review")))
     assert judgement(result.session()) == expected
     assert [judgement(alert) for alert in result.alerts] == [expected] * (not allowed)
 
