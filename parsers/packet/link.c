@@ -48,8 +48,9 @@ static enum layer read_labels(struct cursor *frame) {
     if (version == 4 || version == 6)
         return LAYER_IP;
     /* A pseudowire's control word starts with zeros, but so do many Ethernet addresses. */
-    bool bare = frame->left >= 15 && ((big16(frame->at + 12) == ETHER_IPV4 && frame->at[14] == 0x45) ||
-                                      (big16(frame->at + 12) == ETHER_IPV6 && frame->at[14] >> 4 == 6));
+    bool bare =
+        frame->left >= 15 && ((big16(frame->at + 12) == ETHER_IPV4 && frame->at[14] == 0x45) ||
+                              (big16(frame->at + 12) == ETHER_IPV6 && frame->at[14] >> 4 == 6));
     return skip_to(LAYER_ETHERNET, frame, version == 0 && !bare ? 4 : 0);
 }
 
@@ -104,14 +105,15 @@ enum layer link_read_type(uint32_t type, struct cursor *frame, uint16_t *vlan) {
     return LAYER_MALFORMED;
 }
 
-/* The address family is in the capturing host's byte order, and each system has its own for IPv6. */
+/* The address family is in the capturing host's byte order, and each system has its own for IPv6.
+ */
 static enum layer read_loopback(struct cursor *frame) {
     uint32_t family = cursor_uint(frame, 4);
     if (frame->overrun)
         return LAYER_MALFORMED;
     family = family > UINT16_MAX ? family >> 24 : family;
-    bool ip = family == 2 || family == 10 || family == 23 || family == 24 || family == 28 ||
-              family == 30;
+    bool ip =
+        family == 2 || family == 10 || family == 23 || family == 24 || family == 28 || family == 30;
     return ip ? LAYER_IP : LAYER_NOT_IP;
 }
 

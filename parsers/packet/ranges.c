@@ -27,7 +27,8 @@ bool ranges_fill(struct ranges *ranges, uint8_t *buffer, uint32_t start, struct 
 
     struct byte_range joined = {start, end};
     if (after > first)
-        joined = (struct byte_range){MIN(start, items[first].start), MAX(end, items[after - 1].end)};
+        joined =
+            (struct byte_range){MIN(start, items[first].start), MAX(end, items[after - 1].end)};
     memmove(items + first + 1, items + after, (ranges->count - after) * sizeof *items);
     items[first] = joined;
     ranges->count += 1 - (after - first);

@@ -121,7 +121,8 @@ enum parse_status socks_read_request(struct cursor *stream, struct socks_request
 }
 
 enum parse_status socks_read_reply(struct cursor bytes, bool *granted) {
-    /* Version 5's two-byte answers to the greeting and the password may come in the same segment. */
+    /* Version 5's two-byte answers to the greeting and the password may come in the same segment.
+     */
     while (bytes.left >= 2 && (bytes.at[0] == 5 || bytes.at[0] == PASSWORD_VERSION) &&
            (bytes.left == 2 || bytes.at[2])) {
         *granted = false;

@@ -54,7 +54,7 @@ static void both_ciphers_open_what_libcrypto_seals(void **state) {
     EVP_CIPHER_CTX *sealer = EVP_CIPHER_CTX_new();
     uint64_t random = 1;
     for (int size = 0, made; size < 600; size++) {
-        uint8_t key[AES_SIZE], nonce[GCM_NONCE_SIZE], header[150], tag[GCM_TAG_SIZE];
+        uint8_t key[AES_SIZE], nonce[GCM_NONCE_SIZE], header[150], tag[GCM_TAG_SIZE] = {0};
         uint8_t plain[600], sealed[600], opened[600];
         struct cursor associated = cursor_of(header, random_below(&random, sizeof header));
         fill(key, sizeof key, &random);
