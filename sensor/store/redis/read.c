@@ -8,6 +8,9 @@
 #include "sensor/store/redis/internal.h"
 
 enum { DUE_PAGE = 256, NEWS_PAGE = 64 };
+/* Under the shortest lookback, after which Redis forgets a process, as if it had lost its writes.
+ */
+#define JOURNAL_LIFE (12 * HOUR)
 
 struct due_search {
     const char *prefix;
@@ -70,8 +73,7 @@ enum store_status redis_due(struct store *base, const char *prefix, nanos now, s
     if (now < TIME_MAX) {
         store->now = now;
         cache_advance(&store->cache, now);
-        /* Well before Redis forgets this process, which would look like a loss. */
-        journal_forget_before(&store->journal, now - store->lookback / 2);
+        journal_forget_before(&store->journal, now - JOURNAL_LIFE);
     }
     struct due_hint *hint = &store->due_hints[(uint8_t)*prefix];
     store->uncommitted = 0;

@@ -10,7 +10,7 @@ import pytest
 
 from support.feed import Container
 from support.program import PROJECT, json_lines
-from support.sensor import agent_on, append, check_schema, lines, recent_feed, whole_lines
+from support.sensor import agent_on, check_schema, lines, recent_feed, whole_lines
 from support.story import ANTHROPIC
 from support.waiting import free_port, wait_until
 
