@@ -2,6 +2,7 @@
 
 #include "parsers/base/text.h"
 #include "sensor/cli/live_command.h"
+#include "sensor/feeds/file.h"
 
 enum { SORT_SHARE = 4 }; /* of limits.memory */
 
@@ -18,17 +19,11 @@ static bool find_feeds(struct cli *cli, struct input_files *files, struct error 
         ARENA_PUSH(&cli->arena, paths.items, paths.count, config->feeds[i].path);
     if (!input_find(paths, &cli->arena, files, error))
         return false;
-    for (struct input_file *file = files->items; file < files->items + files->count; file++) {
-        if (file->capture && !file->from_folder)
+    for (size_t i = 0; i < files->count; i++)
+        if (files->items[i].capture && !files->items[i].from_folder)
             return error_set(error, "%s is a capture; use 'agenttap hunt --redis' for it",
-                             file->path);
-        for (size_t i = 0; i < config->feed_count; i++)
-            if (text_starts(file->path, config->feeds[i].path) &&
-                (file->from_folder || text_equal(file->path, config->feeds[i].path))) {
-                file->host = file->host ? file->host : config->feeds[i].host;
-                file->format = config->feeds[i].format;
-            }
-    }
+                             files->items[i].path);
+    feed_files_configure(files, config);
     return true;
 }
 

@@ -188,7 +188,7 @@ bool words_attribution(struct buffer *out, const json_t *item) {
         {"config", "is declared in the configuration"},
         {"feed", "was reported by the host's own feed"},
         {"socket", "is the local end of a socket in the host's feed"},
-        {"dhcp", "was leased to this name by DHCP, which any machine can claim"},
+        {"dhcp", "was leased to this name by DHCP (any machine can claim a name)"},
         {"none", "could not be tied to any host"},
     };
     const json_t *attribution = json_object_get(item, "attribution");

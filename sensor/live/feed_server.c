@@ -234,14 +234,14 @@ static void take_arrivals(struct feed_server *server) {
     pthread_mutex_unlock(&server->lock);
 }
 
-bool feed_server_read(struct feed_server *server, nanos budget) {
+bool feed_server_read(struct feed_server *server, const struct read_limit *limit) {
     take_arrivals(server);
-    for (nanos start = clock_steady(); server->unread.first && clock_steady() - start < budget;) {
+    while (server->unread.first && !read_limit_reached(limit, clock_steady())) {
         struct upload *upload = &server->unread.first->upload;
         if (upload_read(upload, server->emit, server->context, &server->tally))
             continue;
         if (upload->status == MHD_HTTP_OK && upload->counts.records)
-            server->heard_at = start;
+            server->heard_at = clock_steady();
         enqueue(&server->unacknowledged, dequeue(&server->unread));
     }
     return server->unread.first != NULL;

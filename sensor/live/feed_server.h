@@ -14,8 +14,8 @@ void feed_server_free(struct feed_server *server); /* refuses what still waits; 
 const struct listener *feed_server_listener(const struct feed_server *server);
 int feed_server_bell(const struct feed_server *server); /* readable when a batch has arrived */
 
-/* Emits the events of waiting batches for about `budget`. True when there is more to read. */
-bool feed_server_read(struct feed_server *server, nanos budget);
+/* Emits the events of waiting batches up to the limit. True when there is more to read. */
+bool feed_server_read(struct feed_server *server, const struct read_limit *limit);
 bool feed_server_awaits_acknowledgement(const struct feed_server *server);
 /* Tells the senders of all that has been read that it is safe. */
 void feed_server_acknowledge(struct feed_server *server);

@@ -114,10 +114,10 @@ void follower_set(struct follower *follower, const struct feed_config *feeds, si
     follower->count = chosen_count;
 }
 
-bool follower_read(struct follower *follower, nanos budget) {
-    nanos now = clock_steady(), deadline = now + budget;
+bool follower_read(struct follower *follower, const struct read_limit *limit) {
+    nanos now = clock_steady();
     for (size_t quiet = 0; quiet < follower->count; now = clock_steady()) {
-        if (now > deadline)
+        if (read_limit_reached(limit, now))
             return true;
         struct feed *feed = follower->feeds[follower->turn++ % follower->count];
         quiet = feed_read(feed, now) ? 0 : quiet + 1;

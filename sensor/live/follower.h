@@ -11,8 +11,8 @@ struct follower *follower_new(event_fn *emit, void *context);
 void follower_free(struct follower *follower); /* accepts NULL */
 /* Follows these from now on. Those that it follows already keep their place. Copies `feeds`. */
 void follower_set(struct follower *follower, const struct feed_config *feeds, size_t count);
-/* Reads from each feed in turn, for about `budget`. True when there may be more to read. */
-bool follower_read(struct follower *follower, nanos budget);
+/* Reads from each feed in turn, up to the limit. True when there may be more to read. */
+bool follower_read(struct follower *follower, const struct read_limit *limit);
 /* Has the next read look for new and rotated files, however recently the last one did. */
 void follower_look_again(struct follower *follower);
 /* Fills in the streams that are worth waiting for, and returns how many. */

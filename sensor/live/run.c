@@ -22,12 +22,17 @@ static bool senders_wait(const struct live *live) {
     return live->feed_server && feed_server_awaits_acknowledgement(live->feed_server);
 }
 
-/* True when there is more to read at once. */
+static bool is_backlogged(const void *engine) {
+    return engine_backlogged(engine);
+}
+
+/* Files and senders each get `budget`. True when there is more to read at once. */
 static bool read_feeds(struct live *live, nanos budget) {
-    if (engine_backlogged(live->engine))
-        return false;
-    bool more = follower_read(live->follower, budget);
-    return (live->feed_server && feed_server_read(live->feed_server, budget)) || more;
+    struct read_limit limit = {clock_steady() + budget, is_backlogged, live->engine};
+    bool more = follower_read(live->follower, &limit);
+    limit.deadline = clock_steady() + budget;
+    more |= live->feed_server && feed_server_read(live->feed_server, &limit);
+    return more && !engine_backlogged(live->engine);
 }
 
 static nanos time_to_settle(const struct live *live) {

@@ -7,6 +7,17 @@ struct feed_tally {
     json_t *description; /* of the last reader that had records */
 };
 
+/* How long feeds may be read. It is asked before each chunk. */
+struct read_limit {
+    nanos deadline; /* by the steady clock */
+    bool (*is_full)(const void *context);
+    const void *context;
+};
+
+static inline bool read_limit_reached(const struct read_limit *limit, nanos now) {
+    return now > limit->deadline || limit->is_full(limit->context);
+}
+
 struct feed_stats {
     const char *source;
     struct feed_counts counts;
