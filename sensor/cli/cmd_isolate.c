@@ -96,11 +96,11 @@ static bool carry_out(struct triage *triage, const struct isolation *isolation,
     enum hook_result result = hook_run(config->isolate.command, cursor_of(input.data, input.size),
                                        config->isolate.timeout, &problem);
     buffer_free(&input);
-    audit =
-        result == HOOK_DONE
-            ? audit_new("isolate", approver, session, SEVERITY_HIGH, "The hook isolated %s.", host)
-            : audit_new("isolate", approver, session, SEVERITY_HIGH,
-                        "%s may not be isolated: the hook %s.", host, problem.text);
+    audit = result == HOOK_DONE
+                ? audit_new("isolate", approver, session, SEVERITY_HIGH,
+                            "The hook to isolate %s succeeded.", host)
+                : audit_new("isolate", approver, session, SEVERITY_HIGH,
+                            "%s may not be isolated: the hook %s.", host, problem.text);
     if (!put_on_record(triage, isolation, audit, hook_result_name(result), tickets)) {
         struct error cause = triage->error;
         return error_set(&triage->error, "the hook %s, but that could not be recorded: %s",

@@ -26,10 +26,6 @@ def working_day(hosts):
     return sorted(feed.records, key=lambda record: record["time"])
 
 
-def hosts_in(analyst_output):
-    return sorted(session["host"] for session in analyst_output.sessions)
-
-
 def redis_health(sensor):
     return [record["state"] for record in sensor.records("health", condition="redis-unavailable")]
 
@@ -95,7 +91,7 @@ def test_capture_goes_on_through_an_outage(sensors, network, redis, analyst, tmp
     sensor.wait_for("health", state="cleared")
     result = sensor.stop()
     assert sorted(alert["host"] for alert in result.alerts) == expected
-    assert hosts_in(analyst("sessions", "--format", "json")) == expected
+    assert sorted(s["host"] for s in analyst("sessions", "--format", "json").sessions) == expected
     assert redis_health(sensor) == ["raised", "cleared"]
     assert result.coverage["inputs"][0]["dropped"] == 0
 
@@ -134,6 +130,29 @@ def test_a_full_redis_is_an_outage_and_takes_no_half_write(sensors, redis, tmp_p
     assert len(sensor.stop().alerts) == 1
 
 
+def test_a_restart_that_lost_everything_sends_no_false_correction(sensors, analyst, redis):
+    """One process has the agent, and the other has its connection."""
+    feed = recent_feed()
+    feed.host("dev-01", "10.20.1.11").start(0, "claude")
+    call = {"_path": "ssl", "ts": feed.epoch + 10, "uid": "C1", "server_name": ANTHROPIC,
+            "id.orig_h": "10.20.1.11", "id.orig_p": 40000, "id.resp_h": "198.18.0.1",
+            "id.resp_p": 443}
+    sensor = sensors.watch("--listen", 0, "--redis", redis.url)
+    feeder = sensors.start("ingest", "--listen", 0, "--redis", redis.url, name="feeder")
+    feeder.post(lines(feed.records))
+    sensor.post(lines([call]))
+    sensor.wait_for("alert", stage="active")
+    redis.stop()
+    redis.start()
+    for process in sensor, feeder:
+        process.wait_for_log("Redis had lost recent writes")
+    feeder.post(agent_on("later"))
+    sensor.wait_for("alert", host="later")
+    result = sensor.stop()
+    assert len({alert["id"] for alert in result.alerts}) == 3 and not result.of_type("correction")
+    assert analyst("sessions", "--format", "json").session(host="dev-01")["stage"] == "active"
+
+
 @pytest.mark.needs_program("redis-sentinel")
 @pytest.mark.parametrize("crash", [True, False], ids=["crash", "planned"])
 def test_a_failover_replays_what_the_new_primary_lacks(sensors, agenttap, tmp_path, crash):
@@ -156,7 +175,8 @@ def test_a_failover_replays_what_the_new_primary_lacks(sensors, agenttap, tmp_pa
         feeder.wait_for_log("Redis had lost recent writes")
         feeder.stop()
         result = sensor.stop()
-        stored = agenttap.run("sessions", "--format", "json", "--redis", group.primary.url)
+        stored = agenttap.run("sessions", "--format", "json", "--redis",
+                              group.url + "?password=hunter2")
     hunted = agenttap.hunt(append(tmp_path / "edr.jsonl", lines(records)))
     assert {a["id"] for a in result.alerts} == {a["id"] for a in hunted.alerts}
     assert not result.of_type("correction")
