@@ -9,11 +9,13 @@ enum {
     CAPTURE_INTERFACES_MAX = 1 << 16, /* in one section */
 };
 
+/* The two sizes lie apart, since a copy that read them as one word would stall on their stores. */
 struct capture_packet {
     const uint8_t *data;
-    uint32_t captured, length; /* `length` is the size on the wire */
-    nanos time;                /* 0 where the file's is not between the epoch and TIME_MAX */
-    uint32_t link;             /* a LINKTYPE_ number */
+    uint32_t captured;
+    uint32_t link;   /* a LINKTYPE_ number */
+    nanos time;      /* 0 where the file's is not between the epoch and TIME_MAX */
+    uint32_t length; /* on the wire */
 };
 
 enum capture_format { CAPTURE_UNKNOWN, CAPTURE_PCAP, CAPTURE_PCAPNG };

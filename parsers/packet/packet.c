@@ -158,8 +158,9 @@ COMMON enum layer read_tcp(struct walk *walk, struct segment *out) {
     out->acknowledged = big32(header.at + 8);
     out->tcp_flags = header.at[13];
     out->checksum = big16(header.at + 16);
-    if (out->tcp_flags & TCP_SYN && header.left == whole &&
-        !(out->oddities & PACKET_BAD_CHECKSUM) && !syn_checksum_holds(header.at, header.left, out))
+    bool checked = ((out->tcp_flags & TCP_SYN) != 0) & (header.left == whole) &
+                   !(out->oddities & PACKET_BAD_CHECKSUM);
+    if (checked && !syn_checksum_holds(header.at, header.left, out))
         out->oddities |= PACKET_BAD_CHECKSUM;
     return end_with(LAYER_SEGMENT, walk, out);
 }

@@ -1,5 +1,6 @@
 #include "parsers/wire/quic.h"
 
+#include <endian.h>
 #include <stdlib.h>
 
 #include "parsers/wire/aes.h"
@@ -112,21 +113,26 @@ static bool take_long_packet(struct cursor *datagram, struct long_packet *out) {
 }
 
 /* Most of an Initial is padding. */
-static void skip_padding(struct cursor *frames) {
-    static const uint8_t zeros[32];
+static inline void skip_padding(struct cursor *frames) {
     const uint8_t *at = frames->at;
     size_t size = 0, left = frames->left;
-    while (left - size >= sizeof zeros && memcmp(at + size, zeros, sizeof zeros) == 0)
-        size += sizeof zeros;
-    while (left - size >= 8 && memcmp(at + size, zeros, 8) == 0)
-        size += 8;
+    for (uint64_t words[4]; left - size >= sizeof words; size += sizeof words) {
+        memcpy(words, at + size, sizeof words);
+        if (words[0] | words[1] | words[2] | words[3]) {
+            size_t zeros =
+                (size_t)!words[0] + !(words[0] | words[1]) + !(words[0] | words[1] | words[2]);
+            cursor_take(frames,
+                        size + 8 * zeros + (size_t)__builtin_ctzll(le64toh(words[zeros])) / 8);
+            return;
+        }
+    }
     while (size < left && at[size] == 0)
         size++;
     cursor_take(frames, size);
 }
 
 /* Passes over a frame that says nothing of the hello. False if no Initial may hold it. */
-static bool skip_frame(uint64_t type, struct cursor *frames) {
+static inline bool skip_frame(uint64_t type, struct cursor *frames) {
     switch (type) {
     case FRAME_PADDING:
         skip_padding(frames);
@@ -152,46 +158,40 @@ static bool skip_frame(uint64_t type, struct cursor *frames) {
     }
 }
 
-static bool contradicts(const struct assembly *assembly, struct range piece, const uint8_t *bytes) {
-    for (size_t i = 0; i < assembly->range_count; i++) {
-        size_t start = MAX(piece.start, assembly->ranges[i].start);
-        size_t end = MIN(piece.end, assembly->ranges[i].end);
-        if (start < end &&
-            memcmp(assembly->bytes + start, bytes + (start - piece.start), end - start) != 0)
-            return true;
-    }
-    return false;
-}
-
-static bool add_range(struct assembly *assembly, struct range piece) {
-    struct range *ranges = assembly->ranges;
-    size_t count = assembly->range_count, first = 0;
-    while (first < count && ranges[first].end < piece.start)
-        first++;
-    size_t after = first;
-    for (; after < count && ranges[after].start <= piece.end; after++) {
-        piece.start = MIN(piece.start, ranges[after].start);
-        piece.end = MAX(piece.end, ranges[after].end);
-    }
-    if (after == first && count == RANGES_KEPT)
-        return false;
-    memmove(ranges + first + 1, ranges + after, (count - after) * sizeof *ranges);
-    ranges[first] = piece;
-    assembly->range_count = (uint16_t)(count + 1 - (after - first));
-    return true;
+static inline bool contradicts(const struct assembly *assembly, struct range held,
+                               struct range piece, const uint8_t *bytes) {
+    size_t start = MAX(piece.start, held.start), end = MIN(piece.end, held.end);
+    return start < end &&
+           memcmp(assembly->bytes + start, bytes + (start - piece.start), end - start) != 0;
 }
 
 /* False if there is no room for it. */
-static bool add_piece(struct assembly *assembly, uint64_t offset, struct cursor data) {
+static inline bool add_piece(struct assembly *assembly, uint64_t offset, struct cursor data) {
     if (data.left == 0)
         return true;
     if (offset + data.left > sizeof assembly->bytes)
         return false;
-    struct range piece = {(uint16_t)offset, (uint16_t)(offset + data.left)};
-    if (contradicts(assembly, piece, data.at))
-        assembly->range_count = 0; /* the client began anew, and two hellos must never mix */
-    if (!add_range(assembly, piece))
+    struct range piece = {(uint16_t)offset, (uint16_t)(offset + data.left)}, joined = piece;
+    struct range *ranges = assembly->ranges;
+    size_t count = assembly->range_count, first = 0, after = 0;
+    for (size_t i = 0; i < count; i++) { /* pieces are shuffled, so a search would mispredict */
+        first += ranges[i].end < piece.start;
+        after += ranges[i].start <= piece.end;
+    }
+    for (size_t i = first; i < after; i++) {
+        if (contradicts(assembly, ranges[i], piece, data.at)) {
+            /* The client began anew, and two hellos must never mix. */
+            count = first = after = 0;
+            joined = piece;
+            break;
+        }
+        joined = (struct range){MIN(joined.start, ranges[i].start), MAX(joined.end, ranges[i].end)};
+    }
+    if (after == first && count == RANGES_KEPT)
         return false;
+    memmove(ranges + first + 1, ranges + after, (count - after) * sizeof *ranges);
+    ranges[first] = joined;
+    assembly->range_count = (uint16_t)(count + 1 - (after - first));
     memcpy(assembly->bytes + offset, data.at, data.left);
     return true;
 }

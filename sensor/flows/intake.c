@@ -73,8 +73,7 @@ enum intake_result intake_read(struct intake *intake, const struct packet *packe
     bool joined = status == PACKET_FRAGMENT;
     if (joined)
         status = join(intake, segment);
-    if (segment->oddities)
-        count_oddities(stats, segment->oddities);
+    count_oddities(stats, segment->oddities);
     if (status == PACKET_SEGMENT) {
         out->hash = flow_hash(&intake->key, &segment->source, segment->source_port,
                               &segment->destination, segment->destination_port);

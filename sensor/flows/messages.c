@@ -253,7 +253,7 @@ static bool is_dripping(const struct pass *pass) {
 size_t messages_read(void *reading, const struct stream_view *view) {
     const struct reading *of = reading;
     struct flow *flow = of->flow;
-    struct pass pass = {of->flows, flow, view, view->bytes, 0};
+    struct pass pass = {of->flows, flow, view, cursor_of(view->bytes.at, view->bytes.left), 0};
     if (view->after_gap && flow->stage != STAGE_DONE) {
         flow->flags |= flow->stage != STAGE_SEARCH ? FLOW_NAME_LOST : 0;
         flow->stage = STAGE_SEARCH;

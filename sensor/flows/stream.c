@@ -77,20 +77,20 @@ static bool hold(struct stream *stream, uint32_t offset, struct cursor bytes) {
 }
 
 /* `view` starts at `stream->at`, in a packet or in the held bytes. */
-static void show(struct stream *stream, struct stream_view view, struct stream_reader reader) {
-    view.mark = stream->mark;
-    view.after_gap = stream->after_gap;
+static inline void show(struct stream *stream, struct stream_view *view,
+                        struct stream_reader reader) {
+    view->after_gap = stream->after_gap;
     stream->after_gap = false;
-    size_t consumed = reader.read(reader.context, &view);
-    if (consumed < view.bytes.left) {
-        struct cursor rest = cursor_of(view.bytes.at + consumed, view.bytes.left - consumed);
-        if (!view.last && rest.left < STREAM_HELD_MAX &&
+    size_t consumed = reader.read(reader.context, view);
+    if (consumed < view->bytes.left) {
+        struct cursor rest = cursor_of(view->bytes.at + consumed, view->bytes.left - consumed);
+        if (!view->last && rest.left < STREAM_HELD_MAX &&
             (rest.at == stream->bytes || hold(stream, 0, rest))) {
             stream->at += (uint32_t)consumed;
             return;
         }
         stream->after_gap = true;
-        consumed = view.bytes.left;
+        consumed = view->bytes.left;
     }
     stream->at += (uint32_t)MIN(consumed, LONGEST_SKIP);
     if (stream->bytes)
@@ -112,8 +112,10 @@ static void deliver(struct stream *stream, const struct chunk *chunk, struct str
                     (chunk->sequence == stream->at || chunk->sequence == stream->newest_start) &&
                     chunk->bytes.left > expected(stream) - chunk->sequence;
     uint32_t from = replaces ? chunk->sequence : expected(stream);
-    struct stream_view view = {.bytes = chunk->bytes, .last = chunk->missing > 0};
-    cursor_take(&view.bytes, MIN(from - chunk->sequence, view.bytes.left));
+    size_t old = MIN(from - chunk->sequence, chunk->bytes.left);
+    struct stream_view view = {.bytes = cursor_of(chunk->bytes.at + old, chunk->bytes.left - old),
+                               .mark = chunk->mark,
+                               .last = chunk->missing > 0};
     if (stream->held) {
         view.last |= !hold(stream, from - stream->at, view.bytes);
         view.bytes = cursor_of(stream->bytes, stream->held);
@@ -121,7 +123,7 @@ static void deliver(struct stream *stream, const struct chunk *chunk, struct str
     }
     stream->newest_start = chunk->sequence;
     stream->mark = chunk->mark;
-    show(stream, view, reader);
+    show(stream, &view, reader);
     if (view.last)
         skip_to(stream, chunk_end(chunk));
 }
@@ -137,9 +139,9 @@ static void deliver_pieces(struct stream *stream, struct stream_reader reader) {
 
 static void show_held(struct stream *stream, bool last, struct stream_reader reader) {
     struct stream_view view = {cursor_of(stream->bytes, stream->held), .last = last,
-                               .overdue = true};
+                               .overdue = true, .mark = stream->mark};
     if (stream->held)
-        show(stream, view, reader);
+        show(stream, &view, reader);
 }
 
 static void give_up_until(struct stream *stream, uint32_t sequence, struct stream_reader reader) {

@@ -33,9 +33,8 @@ static void step(struct model *model, uint64_t *random) {
     size_t port = 1 + random_below(random, PORTS - 1);
     struct segment reply = {.destination_port = (uint16_t)port, .transport = TRANSPORT_TCP};
     enum side sender = CLIENT;
-    struct flow *flow =
-        flow_table_find(&model->table, poor_hash(port),
-                        flow_table_guess(&model->table, poor_hash(port)), &reply, &sender);
+    struct flow *guess = model->flows[random_below(random, 2) ? port : port - 1];
+    struct flow *flow = flow_table_find(&model->table, poor_hash(port), guess, &reply, &sender);
     assert_ptr_equal(flow, model->flows[port]);
     if (flow) {
         assert_int_equal(sender, SERVER);
