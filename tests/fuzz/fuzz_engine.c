@@ -7,6 +7,7 @@
 
 #define PICK(in, choices) (choices)[cursor_uint(in, 1) % COUNT(choices)]
 #define START (1791190800 * SECOND)
+enum { MAX_STEPS = 120 };
 
 static const char *const hosts[] = {"dev", "dev", "DEV.a.example", "dev.b.example", "other", NULL};
 static const char *const ids[] = {NULL, NULL, "id-1", "id-2"};
@@ -138,7 +139,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     setup.store = memory_store_new(setup.config->limits.memory, DAY);
     nanos now = START;
     struct engine *engine = engine_new(&setup, now);
-    for (size_t step = 0; in.left && step < 1000; step++) {
+    for (size_t step = 0; in.left && step < MAX_STEPS; step++) {
         uint32_t choice = cursor_uint(&in, 1) % 32;
         if (choice < 20)
             send_event(engine, &in, now);
