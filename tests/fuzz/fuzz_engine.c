@@ -2,8 +2,8 @@
  * restarts. The vocabulary is small, so that the records keep meeting each other. */
 #include <stdlib.h>
 
-#include "sensor/engine/engine.h"
 #include "sensor/store/memory.h"
+#include "tests/fuzz/policy.h"
 
 #define PICK(in, choices) (choices)[cursor_uint(in, 1) % COUNT(choices)]
 #define START (1791190800 * SECOND)
@@ -117,18 +117,6 @@ static struct engine *restart(struct engine *engine, const struct engine_setup *
         abort();
     buffer_free(&saved);
     return engine;
-}
-
-static struct engine_setup load_policy(void) {
-    static struct config *config;
-    static struct rules *rules;
-    struct error error;
-    config = config ?: config_load("tests/fuzz/engine.yaml", (struct text_list){0}, &error);
-    rules = rules ?: config ? rules_load(config, (struct text_list){0}, &error) : NULL;
-    if (!rules)
-        abort();
-    config->limits.memory = 400000; /* below what a configuration may ask for */
-    return (struct engine_setup){.config = config, .rules = rules};
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

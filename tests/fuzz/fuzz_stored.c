@@ -2,22 +2,17 @@
  * bytes as saved process trees. */
 #include <stdlib.h>
 
-#include "sensor/engine/engine.h"
 #include "sensor/store/memory.h"
+#include "tests/fuzz/policy.h"
 
 #define NOW (1791190800 * SECOND)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static struct config *config;
-    static struct rules *rules;
     struct error error;
-    config = config ?: config_load("tests/fuzz/engine.yaml", (struct text_list){0}, &error);
-    rules = rules ?: config ? rules_load(config, (struct text_list){0}, &error) : NULL;
-    if (!rules)
-        abort();
-    struct store *store = memory_store_new(config->limits.memory, DAY);
-    struct engine *engine =
-        engine_new(&(struct engine_setup){config, rules, store, .live = true}, NOW);
+    struct engine_setup setup = load_policy();
+    struct store *store = setup.store = memory_store_new(setup.config->limits.memory, DAY);
+    setup.live = true;
+    struct engine *engine = engine_new(&setup, NOW);
     struct cursor in = cursor_of(data, size);
     if (!engine_restore(engine, in, &error) && !error.text[0])
         abort();
