@@ -182,6 +182,11 @@ enum parse_status dns_read_stream(struct cursor *stream, struct dns_message *out
     return PARSE_OK;
 }
 
+static struct cursor after_name(struct cursor from) {
+    skip_name(&from);
+    return from;
+}
+
 bool dns_read_outline(const uint8_t *bytes, size_t size, struct dns_outline *out) {
     struct cursor message = cursor_of(bytes, size), rest = message;
     if (cursor_take(&rest, DNS_HEADER_SIZE).overrun || (header_field(message, 1) & OPCODE_MASK) ||
@@ -194,13 +199,16 @@ bool dns_read_outline(const uint8_t *bytes, size_t size, struct dns_outline *out
     size_t answers = out->response ? header_field(message, 3) : 0;
     out->has_answers = answers > 0;
     for (; answers && count < COUNT(out->names); answers--) {
-        /* A pointer to the owner, then type, class, TTL and the data's size. */
-        struct cursor fixed = cursor_take(&rest, 12);
-        if (fixed.overrun || fixed.at[0] < LABEL_POINTER)
+        if (rest.left && rest.at[0] >= LABEL_POINTER)
+            cursor_take(&rest, 2);
+        else
+            rest = after_name(rest);
+        struct cursor fixed = cursor_take(&rest, 10); /* type, class, TTL and the data's size */
+        if (fixed.overrun)
             return false;
-        out->names[count].size = header_field(fixed, 5);
-        out->names[count].at = cursor_take(&rest, header_field(fixed, 5)).at;
-        count += header_field(fixed, 1) == TYPE_CNAME;
+        out->names[count].size = header_field(fixed, 4);
+        out->names[count].at = cursor_take(&rest, header_field(fixed, 4)).at;
+        count += header_field(fixed, 0) == TYPE_CNAME;
     }
     out->count = count;
     return answers == 0 && !rest.overrun;

@@ -172,3 +172,10 @@ def test_a_flood_is_counted_and_the_provider_is_still_followed(observe, counter)
     assert [seen["client"] for seen in result.of_type("connection") if seen["name"]] == [
         CLIENT, "10.20.1.12"]
     assert 9005 in [turn["request_bytes"] for turn in result.of_type("turn")]
+
+
+def test_a_routine_question_is_judged_again_when_its_chain_changes(observe):
+    capture = Capture()
+    for at, chain in enumerate([[], ["cdn.example"], ["cdn.example"], ["cdn.example", NAME]]):
+        capture.lookup(at, CLIENT, "app.example", aliases=chain)
+    assert [seen["record"] for seen in observe(capture).of_type("answer")] == [8]
