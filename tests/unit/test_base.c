@@ -71,7 +71,7 @@ static void stored_hashes_stay_the_same(void **state) {
     char id[ID_SIZE];
     assert_string_equal(id_make(id, "%s", "abc"), "ba7816bf8f01cfea4141"); /* FIPS 180-2 */
     assert_int_equal(hash_number(hash_text(1, "dev-01"), 7), UINT64_C(0xaef756805b6aa951));
-    assert_int_not_equal(hash_text(0, NULL), hash_text(0, ""));
+    assert_int_not_equal(hash_text(1, "dev-01"), hash_text(2, "dev-01"));
 }
 
 static void networks_hold_their_addresses(void **state) {
