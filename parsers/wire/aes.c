@@ -8,6 +8,7 @@
 #include <string.h>
 
 #ifdef __x86_64__
+#include <cpuid.h>
 #include <immintrin.h>
 #endif
 
@@ -109,7 +110,50 @@ AES_NI static void native_counter(const uint8_t *in, uint8_t *out, size_t blocks
     }
 }
 
+/* Two blocks in each instruction. The counter is kept in little-endian order, to add to it. */
+__attribute__((target("vaes,avx2,aes"))) static void wide_counter(const uint8_t *in, uint8_t *out,
+                                                                  size_t blocks,
+                                                                  const void *context,
+                                                                  const uint8_t first[AES_SIZE]) {
+    enum { PAIRS = 6 };
+    const struct aes *aes = context;
+    const __m128i *round_keys = (const __m128i *)aes->round_keys;
+    __m256i order =
+        _mm256_broadcastsi128_si256(_mm_set_epi32(0x0c0d0e0f, 0x0b0a0908, 0x07060504, 0x03020100));
+    __m256i counters = _mm256_shuffle_epi8(
+        _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)first)), order);
+    counters = _mm256_add_epi32(counters, _mm256_set_epi32(1, 0, 0, 0, 0, 0, 0, 0));
+    size_t done = 0;
+    for (; blocks - done >= 2 * PAIRS; done += 2 * PAIRS) {
+        __m256i stream[PAIRS];
+        for (size_t i = 0; i < PAIRS; i++) {
+            stream[i] =
+                _mm256_shuffle_epi8(counters, order) ^ _mm256_broadcastsi128_si256(round_keys[0]);
+            counters = _mm256_add_epi32(counters, _mm256_set_epi32(2, 0, 0, 0, 2, 0, 0, 0));
+        }
+        for (size_t round = 1; round < ROUNDS; round++)
+            for (size_t i = 0; i < PAIRS; i++)
+                stream[i] =
+                    _mm256_aesenc_epi128(stream[i], _mm256_broadcastsi128_si256(round_keys[round]));
+        for (size_t i = 0; i < PAIRS; i++) {
+            size_t at = (done + 2 * i) * AES_SIZE;
+            __m256i pad = _mm256_aesenclast_epi128(stream[i],
+                                                   _mm256_broadcastsi128_si256(round_keys[ROUNDS]));
+            _mm256_storeu_si256((__m256i *)(out + at),
+                                _mm256_loadu_si256((const __m256i *)(in + at)) ^ pad);
+        }
+    }
+    uint8_t next[AES_SIZE];
+    _mm_storeu_si128((__m128i *)next, _mm256_castsi256_si128(_mm256_shuffle_epi8(counters, order)));
+    native_counter(in + done * AES_SIZE, out + done * AES_SIZE, blocks - done, context, next);
+}
+
 static const struct backend *best_backend(void) {
+    static const struct backend wide = {native_set_key, native_block, wide_counter};
+    unsigned eax, ebx, features, edx;
+    if (__builtin_cpu_supports("aes") && __builtin_cpu_supports("avx2") &&
+        __get_cpuid_count(7, 0, &eax, &ebx, &features, &edx) && (features & bit_VAES))
+        return &wide;
     static const struct backend native = {native_set_key, native_block, native_counter};
     bool supported = __builtin_cpu_supports("aes") && __builtin_cpu_supports("sse4.1");
     return supported ? &native : &portable_backend;

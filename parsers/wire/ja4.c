@@ -109,8 +109,9 @@ static void hash_list(SHA256_CTX *hash, char lead, const struct list *list) {
     for (size_t i = 0; i < list->count; i++, lead = ',') {
         if (lead)
             *to++ = lead;
+        unsigned value = list->values[i];
         for (int shift = 12; shift >= 0; shift -= 4)
-            *to++ = hex_digits[list->values[i] >> shift & 15];
+            *to++ = hex_digits[value >> shift & 15];
     }
     SHA256_Update(hash, text, (size_t)(to - text));
 }

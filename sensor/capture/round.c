@@ -5,7 +5,7 @@
 #include "parsers/base/memory.h"
 #include "sensor/flows/region.h"
 
-enum { RUN = 32, COPIES_MAX = 256 * 1024, NOTES_KEPT = 256, PREFETCH_LEAD = 4 };
+enum { RUN = 32, WRITE_LEAD = 8, COPIES_MAX = 256 * 1024, NOTES_KEPT = 256, PREFETCH_LEAD = 4 };
 
 /* What sorting needs, so that it seldom touches an observation. */
 struct round_note {
@@ -49,6 +49,10 @@ static inline void add_packet(struct filling *filling, const struct packet *pack
     struct round *round = filling->round;
     struct arrival *arrival = &round->arrivals[filling->count];
     struct segment *segment = &arrival->segment;
+    if (filling->count + WRITE_LEAD < ROUND_ARRIVALS) { /* another core may have used them last */
+        __builtin_prefetch(arrival + WRITE_LEAD, 1);
+        __builtin_prefetch((const char *)(arrival + WRITE_LEAD) + 64, 1);
+    }
     enum intake_result result = intake_read(filling->intake, packet, arrival);
     if (result == INTAKE_UNKNOWN_LINK)
         merge_note_unknown_link(filling->merge, packet->link);

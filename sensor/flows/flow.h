@@ -31,6 +31,7 @@ enum flow_flag {
     FLOW_NO_DATABASE = 1 << 22,
     FLOW_VLAN_MISMATCH = 1 << 23,
     FLOW_HAS_DATA = 1 << 24,
+    FLOW_TIMED = 1 << 25,
 };
 
 /* Two cache lines. */
@@ -45,6 +46,7 @@ struct flow {
     uint32_t next[2]; /* TCP: the sequence number to come; UDP: a digest of the last datagram */
     uint16_t signature[2]; /* TCP: a digest of the last header */
     uint16_t vlan;
+    uint16_t due; /* the low bits of its timer, with FLOW_TIMED */
 
     uint64_t bytes[2];
     struct mark first;

@@ -122,9 +122,11 @@ struct flow *flow_table_next_victim(struct flow_table *table) {
     return &table->flows[table->hand];
 }
 
-void flow_table_wake(struct flow_table *table, const struct flow *flow, uint32_t second) {
+void flow_table_set_timer(struct flow_table *table, struct flow *flow, uint32_t second) {
     size_t index = (size_t)(flow - table->flows);
-    table->due[index] = MIN(table->due[index], second);
+    flow->flags |= FLOW_TIMED;
+    flow->due = (uint16_t)second;
+    table->due[index] = second;
     table->block_due[index / BLOCK] = MIN(table->block_due[index / BLOCK], second);
     table->next_due = MIN(table->next_due, second);
 }
@@ -142,8 +144,10 @@ static void visit_block(struct flow_table *table, size_t block, uint32_t second,
         __builtin_prefetch(flows[i].bytes);
     }
     for (; ripe; ripe &= ripe - 1) {
-        due[__builtin_ctzll(ripe)] = NEVER_DUE;
-        visit(context, &flows[__builtin_ctzll(ripe)]);
+        int i = __builtin_ctzll(ripe);
+        due[i] = NEVER_DUE;
+        flows[i].flags &= ~(uint32_t)FLOW_TIMED;
+        visit(context, &flows[i]);
     }
     for (size_t i = 0; i < BLOCK; i++)
         earliest = MIN(earliest, due[i]);

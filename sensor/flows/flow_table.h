@@ -28,12 +28,18 @@ void flow_table_clear(struct flow_table *table);
 struct flow *flow_table_add(struct flow_table *table, uint32_t hash);
 void flow_table_remove(struct flow_table *table, struct flow *flow, uint32_t hash);
 struct flow *flow_table_next_victim(struct flow_table *table); /* each in turn; needs one flow */
-/* Makes the flow due at `second`, unless it is due sooner. */
-void flow_table_wake(struct flow_table *table, const struct flow *flow, uint32_t second);
+/* Sets the flow's timer, which is never more than a few hours away. */
+void flow_table_set_timer(struct flow_table *table, struct flow *flow, uint32_t second);
 /* Clears the timer of each flow that is due by `second`, and calls `visit`, which may set it again
  * or remove that flow. */
 void flow_table_visit_due(struct flow_table *table, uint32_t second,
                           void (*visit)(void *context, struct flow *flow), void *context);
+
+/* Makes the flow due at `second`, unless it is due sooner. */
+static inline void flow_table_wake(struct flow_table *table, struct flow *flow, uint32_t second) {
+    if (!(flow->flags & FLOW_TIMED) || (int16_t)(second - flow->due) < 0)
+        flow_table_set_timer(table, flow, second);
+}
 
 static inline uint64_t address_difference(const struct ip *a, const struct ip *b) {
     return (load64(a->bytes) ^ load64(b->bytes)) | (load64(a->bytes + 8) ^ load64(b->bytes + 8));

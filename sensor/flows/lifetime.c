@@ -90,7 +90,7 @@ void flow_turn_around(struct flows *flows, struct flow *flow, const struct mark 
     }
     const struct flow was = *flow;
     uint32_t of_client = SIDE_SEEN | SIDE_NUMBERED | SIDE_FINISHED;
-    flow->flags &= FLOW_OPENED | FLOW_ACKED | FLOW_HAS_DATA | FLOW_VLAN_MISMATCH;
+    flow->flags &= FLOW_OPENED | FLOW_ACKED | FLOW_HAS_DATA | FLOW_VLAN_MISMATCH | FLOW_TIMED;
     flow->flags |= (was.flags & of_client) << 1 | (was.flags >> 1 & of_client);
     flow->flags |= was.bytes[CLIENT] ? FLOW_ANSWERED : 0;
     for (int side = CLIENT; side <= SERVER; side++) {
@@ -113,6 +113,11 @@ static uint32_t idle_limit(const struct flow *flow) {
     if (flow->transport == TRANSPORT_UDP)
         return UDP_IDLE;
     return flow->flags & (FLOW_ACKED | FLOW_HAS_DATA) ? TCP_IDLE : UNANSWERED_IDLE;
+}
+
+void flow_rest(struct flows *flows, struct flow *flow) {
+    if (!flow->extra)
+        flow_table_set_timer(&flows->table, flow, flows->second + idle_limit(flow));
 }
 
 static void visit(void *context, struct flow *flow) {

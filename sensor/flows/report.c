@@ -74,6 +74,8 @@ void report_name(struct flows *flows, struct flow *flow, const struct naming *na
         meter_start(flows, flow);
     if (hidden || naming->inference || verdict || any_name_is_wanted(flows, flow))
         report_naming(flows, flow, naming);
+    else
+        flow_rest(flows, flow);
 }
 
 /* Whether bytes that could have held a name were sent and not read. */

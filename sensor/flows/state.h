@@ -68,7 +68,7 @@ struct flows {
     struct tls_scratch scratch;
 };
 
-static inline void flow_wake_in(struct flows *flows, const struct flow *flow, uint32_t seconds) {
+static inline void flow_wake_in(struct flows *flows, struct flow *flow, uint32_t seconds) {
     flow_table_wake(&flows->table, flow, flows->second + seconds);
 }
 
@@ -76,6 +76,7 @@ static inline void flow_wake_in(struct flows *flows, const struct flow *flow, ui
 struct flow *flow_begin(struct flows *flows, const struct arrival *arrival, enum side sender);
 void flow_end(struct flows *flows, struct flow *flow);
 void flow_turn_around(struct flows *flows, struct flow *flow, const struct mark *mark);
+void flow_rest(struct flows *flows, struct flow *flow); /* it is named and of no interest */
 void flows_run_timers(struct flows *flows, nanos now);
 
 /* extra.c */
