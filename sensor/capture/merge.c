@@ -6,7 +6,7 @@
 #include "parsers/base/memory.h"
 #include "sensor/capture/source.h"
 
-enum { READ_SIZE = 128 * 1024, SMALL_READ_SIZE = 8 * 1024, MANY_OPEN = 64 };
+enum { READ_SIZE = 256 * 1024, SMALL_READ_SIZE = 8 * 1024, MANY_OPEN = 64 };
 
 struct place {
     nanos start;

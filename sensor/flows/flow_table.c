@@ -2,8 +2,8 @@
 
 #include "sensor/flows/region.h"
 
-enum { BLOCK = 64, FIRST_SLOTS = 1024, MOST_FLOWS = 1 << 28 };
-/* Just after growing there are four slots for a flow, and for a moment the old two as well. */
+enum { BLOCK = 64, FIRST_SLOTS = 2048, MOST_FLOWS = 1 << 28 };
+/* Growing leaves under four slots for a flow, and for a moment the old two as well. */
 enum { MEMORY_EACH = sizeof(struct flow) + 6 * sizeof(struct flow_slot) + sizeof(uint32_t) + 1 };
 
 static size_t flows_size(const struct flow_table *table) {
@@ -49,13 +49,17 @@ static void put_slot(struct flow_slot *slots, uint32_t mask, struct flow_slot sl
     slots[at & mask] = slot;
 }
 
-/* A sparse table seldom probes twice, and a full-grown one must stay within its memory. */
+/* A small table grows early and fourfold. A large one must stay within its memory. */
+static bool is_small(const struct flow_table *table) {
+    return table->mask < table->capacity / 2;
+}
+
 static bool is_crowded(const struct flow_table *table) {
-    return (table->mask < table->capacity / 2 ? 4 : 2) * table->count > table->mask;
+    return table->count > table->mask / 8 * (is_small(table) ? 3 : 5);
 }
 
 static bool grow(struct flow_table *table) {
-    uint32_t mask = table->mask < table->capacity / 2 ? 4 * table->mask + 3 : 2 * table->mask + 1;
+    uint32_t mask = is_small(table) ? 4 * table->mask + 3 : 2 * table->mask + 1;
     struct flow_slot *slots = region_new(slots_size(mask));
     if (!slots)
         return false;

@@ -12,7 +12,7 @@ struct flow_slot {
 
 struct flow_table {
     struct flow *flows;
-    struct flow_slot *slots; /* linear probing, at most half full */
+    struct flow_slot *slots; /* linear probing, at most five eighths full */
     uint32_t mask, count, capacity;
     uint32_t used; /* places that have ever held a flow */
     uint32_t free_place, hand;

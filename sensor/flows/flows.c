@@ -85,8 +85,8 @@ static inline void take(struct flows *flows, const struct arrival *arrival, stru
         extras_evict(flows);
 }
 
-/* A packet would wait for memory three times: for its slot, its flow, and that flow's extra. Each
- * is asked for a run earlier than the next. In tight loops, their TLB misses overlap too. */
+/* A packet would wait for memory twice: for its slot, then for its flow. Each is asked for a run
+ * earlier than the next. In tight loops, their TLB misses overlap too. */
 void flows_take(struct flows *flows, const struct arrival *const *arrivals, size_t count) {
     struct flow *guesses[2 * RUN];
     for (size_t done = 0, guessed = 0, asked = 0; done < count;) {
@@ -100,13 +100,8 @@ void flows_take(struct flows *flows, const struct arrival *const *arrivals, size
             __builtin_prefetch(flow);
             __builtin_prefetch(flow->bytes);
         }
-        for (size_t i = done; i < end; i++) {
-            const struct flow *flow = guesses[i % COUNT(guesses)] ?: flows->table.flows;
-            const char *extra = flow->extra ? (const char *)flow->extra : (const char *)flow;
-            __builtin_prefetch(extra);
-            __builtin_prefetch(extra + 64);
+        for (size_t i = done; i < end; i++)
             __builtin_prefetch(arrivals[i]->segment.payload);
-        }
         for (; done < end; done++)
             take(flows, arrivals[done], guesses[done % COUNT(guesses)]);
     }
