@@ -68,7 +68,7 @@ version: 1
 #  - {name: vault, kind: backup, match: [shop-backups, /mnt/backups]}
 
 #freezes:
-#  - {name: year-end, from: 2026-12-20T00:00:00Z, to: 2027-01-04T00:00:00Z}
+#  - {name: launch-week, from: 2027-03-01T00:00:00Z, to: 2027-03-08T00:00:00Z}
 
 ## Without Redis, state is kept in memory.
 #redis:

@@ -1,5 +1,5 @@
-/* A borrowed view of wire bytes. An overrun sticks and later reads give zero, so a parser checks
- * once, before its result is used. */
+/* A borrowed view of wire bytes. Reading past the end sets `overrun` for good and yields zeros,
+ * so one check at the end covers every read. */
 #pragma once
 #include "parsers/base/base.h"
 

@@ -6,6 +6,7 @@ import csv
 import json
 import shlex
 from collections.abc import Callable
+from operator import itemgetter
 from pathlib import Path
 from xml.sax.saxutils import escape
 
@@ -195,7 +196,7 @@ Dialect = Callable[[Event], list[str]]
 
 
 def _events(feed: Feed) -> list[Event]:
-    records = sorted(feed.records, key=lambda record: record["time"])
+    records = sorted(feed.records, key=itemgetter("time"))
     return [Event(record, serial) for serial, record in enumerate(records, 1)]
 
 

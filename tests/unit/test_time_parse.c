@@ -69,6 +69,7 @@ static void check_row(void **state) {
 }
 
 static void formatted_times_read_back(void **state) {
+    (void)state;
     uint64_t seed = 1;
     for (int i = 0; i < 20000; i++) {
         nanos time = (nanos)(1 + random_next(&seed) % (TIME_MAX / 1000)) * 1000;
