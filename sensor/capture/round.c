@@ -5,7 +5,7 @@
 #include "parsers/base/memory.h"
 #include "sensor/flows/region.h"
 
-enum { RUN = 32, WRITE_LEAD = 8, COPIES_MAX = 256 * 1024, NOTES_KEPT = 256, PREFETCH_LEAD = 4 };
+enum { RUN = 32, WRITE_LEAD = 16, COPIES_MAX = 256 * 1024, NOTES_KEPT = 256, PREFETCH_LEAD = 4 };
 
 /* What sorting needs, so that it seldom touches an observation. */
 struct round_note {
@@ -37,6 +37,16 @@ void round_free(struct round *round) {
     region_free(round, round_size(round->share_count));
 }
 
+/* For x86-64 a compiler emits only a read prefetch unless it is told the model, and that leaves
+ * another core's copy of the line in place. */
+static inline void prefetch_to_write(const void *address) {
+#ifdef __x86_64__
+    __asm__ volatile("prefetchw %0" : : "m"(*(const char *)address));
+#else
+    __builtin_prefetch(address, 1);
+#endif
+}
+
 struct filling {
     struct round *round;
     struct merge *merge;
@@ -50,8 +60,8 @@ static inline void add_packet(struct filling *filling, const struct packet *pack
     struct arrival *arrival = &round->arrivals[filling->count];
     struct segment *segment = &arrival->segment;
     if (filling->count + WRITE_LEAD < ROUND_ARRIVALS) { /* another core may have used them last */
-        __builtin_prefetch(arrival + WRITE_LEAD, 1);
-        __builtin_prefetch((const char *)(arrival + WRITE_LEAD) + 64, 1);
+        prefetch_to_write(arrival + WRITE_LEAD);
+        prefetch_to_write(&arrival[WRITE_LEAD].hash);
     }
     enum intake_result result = intake_read(filling->intake, packet, arrival);
     if (result == INTAKE_UNKNOWN_LINK)
