@@ -2,7 +2,7 @@
 
 #include "sensor/flows/state.h"
 
-enum { BATCH = 64, RUN = 16, PAYLOAD_LINES = 4 };
+enum { BATCH = 64, RUN = 16 };
 
 struct flows *flows_new(const struct interest *interest, size_t memory, observe_fn *observe,
                         void *context) {
@@ -90,12 +90,8 @@ static inline void take(struct flows *flows, const struct arrival *arrival, stru
 void flows_take(struct flows *flows, const struct arrival *const *arrivals, size_t count) {
     struct flow *guesses[2 * RUN];
     for (size_t done = 0, guessed = 0, asked = 0; done < count;) {
-        for (; asked < MIN(count, done + 3 * RUN); asked++) {
-            const struct arrival *later = arrivals[MIN(asked + RUN, count - 1)];
-            __builtin_prefetch(later); /* another core may have written it */
-            __builtin_prefetch(&later->hash);
+        for (; asked < MIN(count, done + 3 * RUN); asked++)
             flow_table_prefetch_slot(&flows->table, arrivals[asked]->hash);
-        }
         size_t first = guessed, end = MIN(count, done + RUN);
         for (; guessed < MIN(count, done + 2 * RUN); guessed++)
             guesses[guessed % COUNT(guesses)] = guess_flow(flows, arrivals[guessed]);
@@ -104,11 +100,8 @@ void flows_take(struct flows *flows, const struct arrival *const *arrivals, size
             __builtin_prefetch(flow);
             __builtin_prefetch(flow->bytes);
         }
-        for (size_t i = done; i < end; i++) {
-            const struct segment *segment = &arrivals[i]->segment;
-            for (size_t line = 0; line < PAYLOAD_LINES; line++)
-                __builtin_prefetch(segment->payload + MIN(64 * line, segment->captured));
-        }
+        for (size_t i = done; i < end; i++)
+            __builtin_prefetch(arrivals[i]->segment.payload);
         for (; done < end; done++)
             take(flows, arrivals[done], guesses[done % COUNT(guesses)]);
     }
