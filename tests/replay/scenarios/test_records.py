@@ -190,6 +190,12 @@ def test_since_and_until_bound_a_hunt(story):
     assert result.session()["host"] == "dev-02"
 
 
+def test_a_date_for_until_lasts_through_that_day(story):
+    for at in 14 * HOUR, 16 * HOUR:  # either side of midnight
+        story.active_agent(at=at, on=story.host(at=at - 60))
+    assert story.hunt("--until", "2026-10-05").session()["host"] == "dev-01"
+
+
 def test_text_gives_coverage_first_and_then_sessions_by_severity(story):
     story.call(5, "10.20.9.9")
     story.active_agent(on=story.host("a-medium"))
