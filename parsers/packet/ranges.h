@@ -22,7 +22,3 @@ bool ranges_fill(struct ranges *ranges, uint8_t *buffer, uint32_t start, struct 
 static inline uint32_t ranges_prefix(const struct ranges *ranges) {
     return ranges->count && ranges->items[0].start == 0 ? ranges->items[0].end : 0;
 }
-
-static inline uint32_t ranges_end(const struct ranges *ranges) {
-    return ranges->count ? ranges->items[ranges->count - 1].end : 0;
-}

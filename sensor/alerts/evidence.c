@@ -11,7 +11,7 @@ static void set_text(json_t *item, const char *key, const char *text) {
     record_set_known(item, key, json_text(text));
 }
 
-static json_t *json_pid(unsigned long pid) {
+json_t *render_pid(unsigned long pid) {
     return pid && !(pid & PID_STAND_IN) ? json_integer((json_int_t)pid) : json_null();
 }
 
@@ -39,7 +39,7 @@ static json_t *render_ancestry(const char *lines, struct arena *arena) {
     for (const char *end; (end = strchr(lines, '\n')); lines = end + 1) {
         char *name;
         json_t *link = json_object();
-        record_set(link, "pid", json_pid(strtoul(lines, &name, 10)));
+        record_set(link, "pid", render_pid(strtoul(lines, &name, 10)));
         record_set(link, "name",
                    json_text(end > name + 1 ? arena_text(arena, name + 1, (size_t)(end - name - 1))
                                             : NULL));
@@ -55,7 +55,7 @@ static void set_actor(json_t *item, const struct fact *actor, struct arena *aren
         set_text(item, "login_user", process->login_user);
     if (process->pid || process->name) {
         json_t *object = json_object();
-        record_set_known(object, "pid", json_pid(process->pid));
+        record_set_known(object, "pid", render_pid(process->pid));
         set_text(object, "name", process->name);
         set_text(object, "command_line", process->command);
         set_text(object, "cwd", process->cwd);

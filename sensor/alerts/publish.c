@@ -194,9 +194,8 @@ static enum store_status publish_hosts(struct publisher *publisher) {
                 session->reported && session->root.agent && !session->sealed;
             if (session->reported)
                 status = publish_session(publisher, host, session);
-            partition_wake_lazily(
-                publisher->partition, publisher->occasion,
-                settles_at(publisher->occasion, session->end + (session->exit ? HOUR : 0)));
+            partition_wake_lazily(publisher->partition, publisher->occasion,
+                                  settles_at(publisher->occasion, session_closes_at(session)));
         }
         partition_wake(publisher->partition, host->next_change);
     }

@@ -90,7 +90,7 @@ static json_t *render_root(const struct session *session) {
     json_t *process = json_object();
     uint32_t pid = session->root.pid;
     bool is_root = first->process.pid == pid;
-    record_set(process, "pid", pid && !(pid & PID_STAND_IN) ? json_integer(pid) : json_null());
+    record_set(process, "pid", render_pid(pid));
     record_set(process, "start", json_time(session->root.start ?: session->start));
     set_text(process, "name", is_root ? first->process.name : NULL);
     set_text(process, "cwd", is_root ? first->process.cwd : NULL);

@@ -25,6 +25,7 @@ const char *verdict_name(enum verdict verdict);
 
 /* The parts of a record. */
 json_t *render_evidence(const struct view *view);
+json_t *render_pid(unsigned long pid); /* null where it is no real one */
 json_t *render_container(const struct fact_container *container);
 json_t *render_blind_spots(const struct view *view);
 const char *word_summary(const struct view *view);

@@ -110,8 +110,7 @@ static void follow_rename(struct host_model *host) {
 }
 
 static bool is_settled(const struct session *session, const struct occasion *occasion) {
-    /* Whatever ended it must be settled, and so must what an exited agent left running. */
-    if (session->end + (session->exit ? HOUR : 0) >= occasion->horizon)
+    if (session_closes_at(session) >= occasion->horizon)
         return false;
     for (size_t i = 0; i < session->mark_count; i++)
         if (!fact_settled(session->marks[i].clue->fact, occasion->horizon))

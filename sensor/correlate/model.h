@@ -139,6 +139,11 @@ static inline nanos clue_last(const struct clue *clue) {
     return MAX(clue->moment, MAX(clue->fact->until, clue->fact->folded.last));
 }
 
+/* After this, neither the agent nor what it left running can add to the session. */
+static inline nanos session_closes_at(const struct session *session) {
+    return session->end + (session->exit ? ORPHAN_LIFE : 0);
+}
+
 #define LOOKUP_WAIT MINUTE /* for the connection that follows it */
 /* A context fact stands for its whole period, and a daily report is enough to show a live feed. */
 #define COVERAGE_REACH (DAY + COVERAGE_PERIOD)

@@ -39,7 +39,7 @@ static void forward(struct partition *partition, const struct occasion *occasion
     const char *target = is_wanted(&copy) ? host_partition(&copy.host, name) : NULL;
     const char *before = note ? note->object : NULL;
     uint64_t digest = fact_digest(&copy, occasion->scratch);
-    if (target || before ? note && note->digest == digest : true)
+    if ((!target && !before) || (note && note->digest == digest))
         return;
     /* The note's revision is that of the last copy, which the next must exceed. */
     copy.revision = MAX(note ? note->revision + 1 : 0, (uint64_t)occasion->now / 1000);

@@ -6,7 +6,6 @@
 
 #define QUIET_AGENT (12 * HOUR)
 #define QUIET_TRAFFIC HOUR
-#define ORPHAN_LIFE HOUR
 #define LOOP_LEAD MINUTE /* a loop takes over its first lookup too */
 
 /* Where exits are reported, a session outlasts any pause. One whose exit was missed must still end.

@@ -174,6 +174,11 @@ static inline nanos settling_time(nanos max_lateness) {
 #define BINDING_PERIOD (15 * MINUTE)
 #define COVERAGE_PERIOD (6 * HOUR)
 
+/* What an agent leaves running stops being its work this long after it exits. */
+#define ORPHAN_LIFE HOUR
+/* How long a DNS answer names the connections to its address. */
+#define ANSWER_LIFE HOUR
+
 /* Records of one thing from two tools or sensors differ by at most this. */
 #define CLOCK_SLACK (2 * SECOND)
 static inline nanos time_apart(nanos a, nanos b) {

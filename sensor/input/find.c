@@ -155,3 +155,9 @@ bool input_find(struct text_list arguments, struct arena *arena, struct input_fi
     table_free(&places);
     return true;
 }
+
+bool input_is_stream(const char *path) {
+    struct stat status;
+    return strcmp(path, "-") == 0 ||
+           (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+}

@@ -15,6 +15,9 @@ ssize_t input_read(struct input *input, void *into, size_t size, struct error *e
 uint64_t input_position(const struct input *input); /* in the file as stored, for progress */
 void input_close(struct input *input);              /* accepts NULL */
 
+/* Standard input or a pipe, which cannot be read again. */
+bool input_is_stream(const char *path);
+
 struct input_file {
     const char *path;
     const char *host;   /* from HOST=PATH, or NULL */

@@ -5,6 +5,7 @@
 #include "parsers/base/memory.h"
 #include "parsers/base/text.h"
 #include "sensor/base/clock.h"
+#include "sensor/input/input.h"
 #include "sensor/live/file_feed.h"
 #include "sensor/live/stream_feed.h"
 
@@ -68,7 +69,7 @@ static void feed_configure(struct feed *feed, const struct feed_config *config) 
 
 static bool feed_read(struct feed *feed, nanos now) {
     /* Asked while nothing is there, since a pipe may be made after we start. */
-    if (!feed->is_stream && !feed->files.tails.count && is_stream(feed->path)) {
+    if (!feed->is_stream && !feed->files.tails.count && input_is_stream(feed->path)) {
         feed->is_stream = true;
         stream_feed_open(&feed->stream, feed->path, &feed->output);
     }

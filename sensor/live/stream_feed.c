@@ -13,12 +13,6 @@ enum { CHUNK_SIZE = 64 * 1024 };
 
 #define IDLE_AFTER (200 * MILLISECOND)
 
-bool is_stream(const char *path) {
-    struct stat status;
-    return text_equal(path, "-") ||
-           (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
-}
-
 static void end_reader(struct stream_feed *feed) {
     if (feed->reader)
         feed_reader_end(feed->reader);

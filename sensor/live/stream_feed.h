@@ -14,7 +14,6 @@ struct stream_feed {
     struct error problem;
 };
 
-bool is_stream(const char *path);
 /* "-" is stdin. `path` and `output` must outlive it. A failure ends it, and sets `problem`. */
 void stream_feed_open(struct stream_feed *feed, const char *path, struct tail_output *output);
 bool stream_feed_read(struct stream_feed *feed, nanos now); /* false when there was nothing */

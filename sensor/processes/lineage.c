@@ -3,8 +3,6 @@
 #include "sensor/base/hash.h"
 #include "sensor/processes/state.h"
 
-/* What an agent leaves running stops being its work this long after it exits. */
-#define ORPHAN_LIFE HOUR
 #define LOOP_MARGIN (2 * MINUTE)
 
 static uint64_t mix(uint64_t hash, uint64_t value) {

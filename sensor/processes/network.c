@@ -8,7 +8,6 @@
 #include "sensor/processes/state.h"
 
 enum { BYTES_PER_ENTRY = 1024 };
-#define ANSWER_LIFE HOUR
 
 struct answer_key {
     uint64_t host;

@@ -9,11 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool is_pipe_or_stdin(const char *path) {
-    struct stat status;
-    return strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
-}
-
 /* Returns 0 or an errno. */
 static int digest_stream(int fd, uint8_t digest[SHA256_DIGEST_LENGTH]) {
     EVP_MD_CTX *context = EVP_MD_CTX_new();

@@ -4,8 +4,6 @@
 
 enum { DIGEST_HEX_SIZE = 65, DIGEST_BASE64_SIZE = 45 };
 
-/* Standard input or a pipe, which cannot be read again. */
-bool is_pipe_or_stdin(const char *path);
 /* The SHA-256 of a file as stored, as sha256sum prints it. `folder` is as for openat(). */
 MUST_USE bool digest_file(int folder, const char *path, char out[DIGEST_HEX_SIZE],
                           struct error *error);

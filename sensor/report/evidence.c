@@ -183,7 +183,7 @@ static void add_session(struct evidence *evidence, json_t *record) {
 static void list_files(struct evidence *evidence) {
     for (size_t i = 0; i < evidence->files->count; i++) {
         const char *path = evidence->files->items[i].path;
-        if (is_pipe_or_stdin(path))
+        if (input_is_stream(path))
             continue;
         struct buffer name = {0};
         buffer_add_utf8(&name, path, strlen(path));

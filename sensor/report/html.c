@@ -54,7 +54,7 @@ static void write_results(FILE *out, const struct results *results, enum result_
 static json_t *describe_file(const struct input_file *file) {
     json_t *item = json_object();
     record_set(item, "source", json_text(file->path));
-    if (is_pipe_or_stdin(file->path)) {
+    if (input_is_stream(file->path)) {
         record_set(item, "problem", json_text("a stream cannot be read again to hash it"));
         return item;
     }

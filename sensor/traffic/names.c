@@ -4,8 +4,6 @@
 #include "parsers/base/memory.h"
 #include "sensor/traffic/state.h"
 
-#define ANSWER_LIFE HOUR
-
 struct name_key {
     struct ip client, server;
 };
