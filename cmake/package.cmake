@@ -8,6 +8,7 @@ install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY rules DESTINATION ${data}/agenttap)
 install(DIRECTORY deploy/endpoint DESTINATION ${data}/agenttap USE_SOURCE_PERMISSIONS)
+install(DIRECTORY deploy/siem DESTINATION ${data}/agenttap USE_SOURCE_PERMISSIONS)
 install(PROGRAMS deploy/isolate-hook DESTINATION ${data}/agenttap)
 install(FILES deploy/agenttap.yaml deploy/logrotate deploy/prometheus/alerts.yaml
               docs/records.schema.json DESTINATION ${data}/agenttap)
@@ -29,6 +30,7 @@ endif()
 
 # Only the package writes outside the prefix.
 install(FILES deploy/agenttap.yaml DESTINATION /etc/agenttap COMPONENT system EXCLUDE_FROM_ALL)
+install(DIRECTORY DESTINATION /etc/agenttap/rules.d COMPONENT system EXCLUDE_FROM_ALL)
 install(FILES deploy/logrotate DESTINATION /etc/logrotate.d RENAME agenttap
         COMPONENT system EXCLUDE_FROM_ALL)
 

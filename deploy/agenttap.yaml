@@ -6,6 +6,15 @@ version: 1
 #llm_domains: [llm.corp.example]
 #harness_keywords: [corp-agent]
 
+## Folders of your own rules.
+#rules: [/etc/agenttap/rules.d]
+
+## Uploads to these are no exfiltration. Private addresses always count.
+#internal: ["*.corp.example"]
+
+## The route of unapproved use that stops short of impact: isolate or review.
+#unapproved: isolate
+
 ## Report these hosts only.
 #scope_hosts: ["dev-*"]
 
@@ -21,6 +30,7 @@ version: 1
 #  interfaces: [eth1]
 #  filter: not net 10.50.0.0/16
 #  buffer: 64MiB
+#  kernel_filter: auto
 #  user: agenttap
 
 ## Endpoint feeds. Give `host` for one that does not name its host.
@@ -51,6 +61,7 @@ version: 1
 #    user: ana
 #    provider: anthropic
 #    allow_signals: [overprivileged]
+#    starts: 2026-10-01
 #    expires: 2026-12-31
 #    reason: SEC-12
 
@@ -70,7 +81,7 @@ version: 1
 #freezes:
 #  - {name: launch-week, from: 2027-03-01T00:00:00Z, to: 2027-03-08T00:00:00Z}
 
-## Without Redis, state is kept in memory.
+## Without Redis, state is kept in SQLite in the state folder.
 #redis:
 #  url: redis://127.0.0.1:6379/0
 #  password_file: /etc/agenttap/redis
@@ -86,9 +97,21 @@ version: 1
 #    repeat_after: 24h
 
 #limits: {memory: 1GiB, max_skew: 5m, max_lateness: 1h}
-#health: {silent_after: 5m, feed_dead_after: 15m}
+#health: {silent_after: 5m, feed_dead_after: 15m, host_quiet_after: 1h}
 
 ## What `agenttap isolate` runs once a person has approved it.
 #isolate:
 #  command: [/usr/local/sbin/isolate-host]
 #  timeout: 60s
+## What `agenttap release` runs to undo that.
+#release:
+#  command: [/usr/local/sbin/release-host]
+
+## Daily totals of usage are kept this long.
+#usage_days: 400
+
+## The console in a browser. With `listen` set, `watch` serves it.
+#console:
+#  listen: 127.0.0.1:8470
+#  accounts:
+#    - {name: first-analyst, role: analyst, token_file: /etc/agenttap/first-analyst.token}

@@ -1,5 +1,5 @@
-# Coding agents. The forms come from each agent's source, documentation and bug reports; no agent
-# was run. A name that other programs share goes under `shared_names`, with what tells them apart.
+# Coding agents. The forms come from each agent's help, source, documentation and bug reports.
+# A name that other programs share goes under `shared_names`, with what tells them apart.
 version: 1
 agents:
   - id: claude-code
@@ -11,9 +11,12 @@ agents:
     images: ["*/claude-code", "*/claude-code-*", claude-code, "*/sandbox-templates/claude*"]
     providers: [anthropic, aws-bedrock, google-vertex, azure-foundry]
     back_ends: [claude.ai, platform.claude.com]
-    bypass: [--dangerously-skip-permissions, --permission-mode=bypassPermissions]
+    bypass: [--dangerously-skip-permissions, --permission-mode=bypassPermissions,
+      --settings=*bypassPermissions*]
+    inquiries: [-v|-V]
     match:
       - claude --resume
+      - (inquiry) claude -v
       - /home/ana/.local/share/claude/versions/2.1.90
       - node --no-warnings /usr/lib/node_modules/@anthropic-ai/claude-code/cli.js
       - npx -y @anthropic-ai/claude-code@latest
@@ -33,11 +36,21 @@ agents:
       - (container) claude-codec
       - (bypass) claude -p 'explain --dangerously-skip-permissions'
       - (bypass) claude --allow-dangerously-skip-permissions
+  # The desktop application keeps a copy of its own, in a bundle with the application's name.
+  - id: claude-code-in-desktop
+    name: claude-code
+    paths: [claude/claude-code/**/claude, claude/claude-code/**/claude.exe]
+    bypass: [--dangerously-skip-permissions, --permission-mode=bypassPermissions,
+      --settings=*bypassPermissions*]
+    inquiries: [-v|-V]
+    match:
+      - '"/Users/ana/Library/Application Support/Claude/claude-code/2.1/a/claude.app/Contents/MacOS/claude"'
+    no_match: [/Applications/Claude.app/Contents/MacOS/Claude]
   - id: claude-agent-sdk
-    names: [claude-code-acp]
+    names: [claude-code-acp, claude-agent-acp]
     paths: [claude_agent_sdk/_bundled/*]
     packages: ["@anthropic-ai/claude-agent-sdk", "@anthropic-ai/claude-agent-sdk-*",
-      "@zed-industries/claude-code-acp"]
+      "@zed-industries/claude-code-acp", "@*/claude-agent-acp"]
     providers: [anthropic, aws-bedrock, google-vertex, azure-foundry]
     back_ends: [claude.ai, platform.claude.com]
     bypass: [--dangerously-skip-permissions, --permission-mode=bypassPermissions]
@@ -60,9 +73,11 @@ agents:
     images: ["*/openai/codex-*"]
     providers: [openai, azure-openai]
     back_ends: [chatgpt.com, "*.chatgpt.com"]
-    bypass: [--dangerously-bypass-approvals-and-sandbox, --yolo,
+    bypass: [--dangerously-bypass-*, --yolo,
       --sandbox=danger-full-access|-s=danger-full-access,
-      "--config=sandbox_mode=*danger-full-access*|-c=sandbox_mode=*danger-full-access*"]
+      "--config=sandbox_mode=*danger-full-access*|-c=sandbox_mode=*danger-full-access*",
+      --ask-for-approval=never|-a=never !--sandbox=read-only|-s=read-only]
+    inquiries: [-V, help]
     match: [codex exec 'ask claude', node /usr/lib/node_modules/@openai/codex/bin/codex.js,
       codex-aarch64-ap, (bypass) codex -s danger-full-access]
     no_match: [vim codex.md, npm view @openai/codex, codex --data-dir=/srv/d,
@@ -71,6 +86,8 @@ agents:
     shared_names: [gemini]
     under: [node, bun]
     arguments: [--yolo, --approval-mode, --prompt, --prompt-interactive, --model=gemini-*|-m=gemini-*]
+    not_arguments: [test|gather|gui] # a screenshot tester
+    inquiries: [-v]
     packages: ["@google/gemini-cli"]
     paths: [cellar/gemini-cli/]
     images: ["*/gemini-cli/sandbox"]
@@ -89,7 +106,8 @@ agents:
       "@github/copilot-win32-*"]
     not_arguments: [app|svc|env|job|task|pipeline|deploy|storage|secret] # AWS Copilot
     providers: [github-copilot, github-models]
-    bypass: [--yolo|--allow-all|--allow-all-tools]
+    bypass: [--yolo|--allow-all|--allow-all-tools, $COPILOT_ALLOW_ALL=true]
+    inquiries: [-v, version|help]
     match: [node /usr/bin/copilot, /home/ana/.local/bin/copilot, (bypass) copilot --allow-all-tools]
     no_match: [copilot svc deploy, /home/ana/.local/bin/copilot env ls, "C:> Copilot.exe"]
   - id: github-copilot-ide
@@ -101,6 +119,7 @@ agents:
     no_match: [yaml-language-server --stdio]
   - id: cursor-cli
     names: [cursor-agent]
+    inquiries: [-v]
     paths: [cursor-agent/versions/]
     providers: [cursor]
     bypass: [--force|-f|--yolo]
@@ -157,8 +176,9 @@ agents:
     packages: [opencode-ai, opencode-linux-*, opencode-darwin-*, opencode-windows-*]
     providers: [opencode, anthropic, openai, google-gemini, github-copilot, openrouter, self-hosted]
     back_ends: [chatgpt.com]
-    bypass: [--dangerously-skip-permissions]
-    match: [opencode run hello, bunx opencode-ai@1]
+    bypass: [--auto|--yolo|--dangerously-skip-permissions]
+    inquiries: [-v]
+    match: [opencode run hello, bunx opencode-ai@1, (bypass) opencode run --auto hello]
     no_match: [opencv_version]
   - id: cline
     names: [cline, .cline]
@@ -202,10 +222,12 @@ agents:
     arguments: [--dangerously-allow-all, --execute, threads]
     paths: [.amp/bin/amp]
     packages: ["@sourcegraph/amp", "@ampcode/cli"]
+    not_arguments: [optimize|lint|download|curls|runtime-version|update-cache] # AMP's toolbox
     providers: [amp]
     bypass: [--dangerously-allow-all]
     match: [/home/ana/.amp/bin/amp, npx -y @sourcegraph/amp@latest]
-    no_match: [amp notes.txt, (container) amp-server]
+    no_match: [amp notes.txt, (container) amp-server, node node_modules/.bin/amp optimize a.html,
+      node /usr/lib/node_modules/@ampproject/toolbox-cli/bin/amp]
   - id: amazon-q
     names: [qchat]
     shared_names: [q]
@@ -235,6 +257,7 @@ agents:
     packages: ["@qwen-code/qwen-code"]
     providers: [alibaba, modelscope, openrouter]
     back_ends: [chat.qwen.ai]
+    inquiries: [-v]
     bypass: [--yolo|-y, --approval-mode=yolo]
     match: [node /usr/bin/qwen]
     no_match: [ollama run qwen]
@@ -428,3 +451,97 @@ agents:
     providers: [anthropic, openai, openrouter]
     match: [npx forgecode@latest]
     no_match: [forge test, node /usr/local/bin/forge deploy]
+  - id: warp-cli
+    name: warp
+    names: [warp-tui-*]
+    shared_names: [oz, warp-cli]
+    arguments: [agent run]
+    providers: [warp]
+    match: [warp-tui-stable, oz agent run --prompt hello]
+    no_match: [warp-cli connect, oz a.oz]
+  - id: codebuff
+    names: [codebuff]
+    providers: [codebuff]
+    match: [npx codebuff]
+    no_match: [npm install codebuff]
+  - id: plandex
+    names: [plandex]
+    providers: [openrouter, anthropic, openai]
+    bypass: [--full]
+    match: [plandex tell hello]
+    no_match: [plandex-server]
+  - id: gptme
+    names: [gptme]
+    providers: [anthropic, openai, openrouter, self-hosted]
+    bypass: [--no-confirm|-y|--non-interactive|-n]
+    match: [python3 /usr/local/bin/gptme, (bypass) gptme --no-confirm]
+    no_match: [pipx install gptme]
+  - id: open-interpreter
+    shared_names: [interpreter]
+    under: [python]
+    packages: [open-interpreter]
+    providers: [openai, anthropic, self-hosted]
+    bypass: [--auto_run|-y]
+    match: [python3 /home/ana/.local/bin/interpreter]
+    no_match: [python3 interpreter.py, ./interpreter a.lox]
+  - id: jules
+    shared_names: [jules]
+    arguments: [new|remote]
+    packages: ["@google/jules"]
+    providers: [google-jules]
+    match: [jules new hello, npx @google/jules]
+    no_match: [jules output.nml]
+  - id: iflow
+    names: [iflow]
+    packages: ["@iflow-ai/iflow-cli"]
+    providers: [iflowcn]
+    bypass: [--yolo|-y]
+    match: [npx @iflow-ai/iflow-cli]
+    no_match: [airflow scheduler]
+  - id: letta-code
+    packages: ["@letta-ai/letta-code"]
+    bypass: [--yolo, --permission-mode=bypassPermissions]
+    match: [npx @letta-ai/letta-code]
+    no_match: [letta server]
+  - id: deepagents
+    names: [deepagents, deepagents-cli, deepagents-acp]
+    providers: [anthropic, openai]
+    bypass: [--auto-approve]
+    match: [npx deepagents-acp]
+    no_match: [pip install deepagents]
+
+  # Editors and terminals whose agent has no process of its own.
+  - id: vscode
+    editor: true
+    names: [code helper*, code - insiders*]
+    paths: [visual studio code*.app/contents/, microsoft vs code/, microsoft vs code insiders/,
+      /usr/share/code/, /usr/share/code-insiders/, /snap/code/, /opt/visual-studio-code/,
+      .vscode-server/bin/, .vscode-server/cli/, .vscode-server-insiders/cli/]
+    providers: [github-copilot, cline, roo-code, kilo, continue, augment]
+    match: [/usr/share/code/code --type=utility, /home/ana/.vscode-server/cli/servers/1/server/node a.js,
+      'C:> "C:\Users\ana\AppData\Local\Programs\Microsoft VS Code\Code.exe"']
+    no_match: [/home/ana/code/bin/backup, /home/ana/.vscode-server/extensions/a/rust-analyzer]
+  - id: zed
+    editor: true
+    names: [zed-editor, zeditor, zed-remote-server-*]
+    paths: [zed.app/contents/, zed preview.app/contents/, appdata/local/programs/zed/]
+    providers: [zed, anthropic, openai, github-copilot]
+    match: [/Applications/Zed.app/Contents/MacOS/zed, /home/ana/.local/zed.app/libexec/zed-editor]
+    no_match: [/usr/sbin/zed -F, zed permission check a b c]
+  - id: warp
+    editor: true
+    names: [warp-terminal]
+    paths: [warp.app/contents/macos/, warppreview.app/contents/macos/, /opt/warpdotdev/,
+      programs/warp/warp.exe, program files/warp/warp.exe]
+    providers: [warp]
+    match: [/Applications/Warp.app/Contents/MacOS/stable, /opt/warpdotdev/warp-terminal/warp]
+    no_match: [warp-svc, '"/Applications/Cloudflare WARP.app/Contents/MacOS/Cloudflare WARP"']
+  - id: jetbrains
+    editor: true
+    names: [idea64, pycharm, pycharm64, webstorm, webstorm64, goland, goland64, clion, clion64,
+      phpstorm, phpstorm64, rubymine, rubymine64, rider64, rustrover, rustrover64]
+    paths: [contents/macos/idea, contents/macos/rider, "*idea*/**/bin/idea", "*rider*/**/bin/rider"]
+    providers: [jetbrains-ai, github-copilot]
+    match: [/opt/idea-IU-252/bin/idea, /Applications/PyCharm.app/Contents/MacOS/pycharm,
+      'C:> "C:\Program Files\JetBrains\GoLand 2026.1\bin\goland64.exe"']
+    no_match: [/usr/local/bin/idea add, /opt/idea-IU-252/jbr/bin/java -jar gradle.jar]

@@ -1,5 +1,9 @@
 # Files, by patterns in the manner of .gitignore. Letter case and the kind of slash never matter.
 version: 1
+lists:
+  - id: not-secrets
+    words: ["*example*", "*sample*", "*.template", "*.tpl", "*.dist", "*.defaults", testdata/, fixtures/,
+      test/, tests/, spec/, node_modules/, site-packages/]
 files:
   - id: instruction-files
     signal: instructions
@@ -78,17 +82,23 @@ files:
       gcloud/access_tokens.db, gcloud/legacy_credentials/, application_default_credentials.json,
       .azure/msal_token_cache.*, .azure/accesstokens.json, .azure/service_principal_entries.*,
       .oci/*.pem, .s3cfg, .boto, doctl/config.yaml, rclone/rclone.conf, .fly/config.yml,
-      .terraform.d/credentials.tfrc.json, .pulumi/credentials.json, .vault-token]
+      .terraform.d/credentials.tfrc.json, .pulumi/credentials.json, .vault-token, .terraformrc,
+      .oci/config, .aliyun/config.json, hcloud/cli.toml, .databrickscfg, .wrangler/config/*.toml,
+      com.vercel.cli/auth.json, netlify/config.json, configstore/firebase-tools.json, .mc/config.json,
+      .config/stripe/config.toml, .cloudflared/cert.pem, .snowsql/config, .supabase/access-token]
     readers: [aws, aws-vault, gcloud, gcloud.py, gsutil, bq, az, azure, oci, s3cmd, doctl, rclone,
       fly, flyctl, terraform, terraform-provider-*, terraform-provi, pulumi, vault, sam, cdk, eksctl,
-      docker-credential-*, gke-gcloud-auth*]
+      docker-credential-*, gke-gcloud-auth*, tofu, aliyun, hcloud, databricks, wrangler*, vercel, netlify,
+      firebase, mc, stripe, cloudflared, snowsql, supabase]
     match: [~/.aws/credentials, ~/.config/gcloud/application_default_credentials.json]
     no_match: [docs/credentials.md, ~/.aws/config]
   - id: cluster-keys
     signal: credentials
     what: read cluster credentials
     paths: [.kube/config, /etc/kubernetes/admin.conf, /etc/rancher/k3s/k3s.yaml,
-      secrets/kubernetes.io/serviceaccount/**/token]
+      secrets/kubernetes.io/serviceaccount/**/token, secrets/eks.amazonaws.com/, secrets/azure/tokens/,
+      secrets/pods.eks.amazonaws.com/, run/secrets/tokens/, .kube/*.yaml, .kube/config?*,
+      /etc/kubernetes/pki/*.key, /etc/kubernetes/kubelet.conf, rancher/*/server/*token, .talos/config]
     readers: [kubectl, helm, helmfile, k9s, kubectx, kubens, kind, minikube, kustomize, skaffold,
       tilt, flux, argocd, stern, terraform-provi*, docker, aws, gcloud, az]
     match: [/Users/ana/.kube/config, /var/run/secrets/kubernetes.io/serviceaccount/token]
@@ -97,9 +107,11 @@ files:
     signal: credentials
     what: read stored logins
     paths: [.git-credentials, .netrc, _netrc, gh/hosts.yml, glab-cli/config.yml, .docker/config.json,
-      .pypirc, .gem/credentials, .cargo/credentials*, .pgpass, .my.cnf, .mylogin.cnf]
+      .pypirc, .gem/credentials, .cargo/credentials*, .pgpass, .my.cnf, .mylogin.cnf, pgpass.conf,
+      containers/auth.json, composer/auth.json, .composer/auth.json, huggingface/token, git/credentials]
     readers: [git, git-*, gh, glab, curl, docker, docker-*, buildx, helm, twine, pip, uv, poetry, gem,
-      bundle, cargo, go, heroku, psql, pg_*, createdb, dropdb, mysql, mysqldump, mysqladmin]
+      bundle, cargo, go, heroku, psql, pg_*, createdb, dropdb, mysql, mysqldump, mysqladmin,
+      podman, skopeo, composer, hf, huggingface-cli]
     match: [~/.git-credentials, ~/.docker/config.json]
     no_match: [.gitconfig, config.json]
   - id: agent-tokens
@@ -113,7 +125,7 @@ files:
   - id: secret-stores
     signal: credentials
     what: read a secret store
-    paths: [/etc/shadow, /etc/gshadow, .gnupg/private-keys-v1.d/*, .gnupg/secring.gpg,
+    paths: [/etc/shadow, /etc/shadow-, /etc/master.passwd, /etc/krb5.keytab, /etc/gshadow, .gnupg/private-keys-v1.d/*, .gnupg/secring.gpg,
       .password-store/**/*.gpg, "*.kdbx", library/keychains/login.keychain*, share/keyrings/*.keyring,
       sops/age/keys.txt, /etc/ssl/private/*, /etc/letsencrypt/**/privkey*.pem, login data,
       key4.db, logins.json, cookies.sqlite, default/cookies, network/cookies,
@@ -127,19 +139,36 @@ files:
     signal: credentials
     what: read a file of secrets
     commands_only: true
-    paths: [.env, .env.*, config/master.key, config/credentials/*.key, "*.tfstate",
-      /home/*/.npmrc, /users/*/.npmrc, /c/users/*/.npmrc, /root/.npmrc, /proc/*/environ,
-      /run/secrets/*]
-    except: ["*example*", "*sample*", "*.template", "*.dist", "*.defaults", .env.test*, .env.ci,
-      .env.d.ts]
+    agents_too: true
+    paths: [.env, .env.*, .env?, .env-*, prod*.env, secret*.env, .dev.vars, .secrets, .secrets/*,
+      secrets.json, secrets.yml, secrets.yaml, secrets.toml, credentials.json, credentials.yml,
+      credentials.yaml, "*secret*.tfvars", "*.tfstate", "*.tfstate.backup", .htpasswd, .vault_pass*,
+      wp-config.php, $HOME/.npmrc, $HOME/.yarnrc.yml, $HOME/.m2/settings*.xml, $HOME/.bundle/config,
+      $HOME/.gradle/gradle.properties, $HOME/.*_history, /proc/*/environ, /run/secrets/*]
+    except: [^not-secrets, .env.test*, .env.ci, .env.d.ts, .envs, .env.schema, templates/]
+    # Some load the project's variables whenever they start.
+    readers: [gemini-cli, qwen-code, aider, opencode, goose, openhands, mistral-vibe, crush]
     match: [.env, .env.production, /proc/1/environ]
     no_match: [.env.example, .npmrc, .envrc]
+  - id: key-files
+    signal: credentials
+    what: read a private key
+    commands_only: true
+    agents_too: true
+    paths: ["*.key", "*key*.pem", "*priv*.pem", "*deploy*.pem", "*ssh*.pem", "*ec2*.pem", "*aws*.pem", "*bastion*.pem",
+      "*.p12", "*.pfx", "*.p8", "*.jks", "*.keystore",
+      "*.keytab", "*service?account*.json", "*serviceaccount*.json", "*-adminsdk-*.json", "*-key.json",
+      "*_key.json", key.json, keyfile.json, "*-credentials.json", client_secret*.json, kubeconfig,
+      "*.kubeconfig", kubeconfig.yaml, "*.ovpn", wallet.dat, /etc/wireguard/*.conf, /tmp/krb5cc_*]
+    except: [^not-secrets, "*pub*", "*cert*.pem", "*bundle*.pem", "*ca.pem", debug.keystore]
+    match: [config/master.key, /etc/shop/service-account.json, certs/server-key.pem]
+    no_match: [certs/ca.pem, public.key, testdata/a.key]
   - id: secret-folders
     signal: credentials
     what: read a folder of secrets
     commands_only: true
     paths: [.ssh, .aws, .azure, .kube, .gnupg, .password-store, .config/gcloud, .config/gh,
-      library/keychains]
+      library/keychains, .aws/?, .kube/?, /etc/ssl/private, run/secrets]
     match: [~/.ssh/, ~/.aws]
     no_match: [~/.config]
 
@@ -186,7 +215,29 @@ files:
       .yarn/cache/, .m2/repository/, .gradle/caches/, .gradle/daemon/, .cargo/registry/,
       .nuget/packages/, go/pkg/mod/, deriveddata/, .terraform/, shell-snapshots/, .claude/todos/,
       .claude/plans/, .claude/worktrees/, .codex/tmp/, .codex/worktrees/, "*.pyc", "*.pid", "*.tmp",
-      .git/index.lock, .ds_store, /home/*/*/**/target/, /home/*/*/**/build/, /home/*/*/**/dist/,
+      .git/*.lock, .git/worktrees/, .ds_store, .bun/install/, pnpm/store/, .cargo/git/, .pub-cache/, .next/,
+      .turbo/, coresimulator/, "*.sock", "*.egg-info/", /home/*/*/**/target/, /home/*/*/**/build/, /home/*/*/**/dist/,
       /users/*/*/**/target/, /users/*/*/**/build/, /users/*/*/**/dist/]
     match: [/tmp/build-7, ~/.cache/pip, ../api/node_modules]
     no_match: [/tmp, /var/lib/postgresql, ~/Documents]
+  # What agents unpack and note for themselves gives no signal.
+  - id: agents-own-folders
+    use: housekeeping
+    paths: [$HOME/.cache/, $HOME/library/caches/, $HOME/.claude/plugins/, $HOME/.claude/shell-snapshots/,
+      $HOME/.claude/projects/*/memory/, $HOME/.claude/file-history/, $HOME/.claude/session-env/,
+      $HOME/.claude/tasks/, $HOME/.claude/teams/, $HOME/.codex/skills/.system/, $HOME/.codex/.tmp/,
+      $HOME/.codex/tmp/, $HOME/.codex/packages/, $HOME/.codex/plugins/, $HOME/.codex/shell_snapshots/,
+      $HOME/.gemini/tmp/, $HOME/.gemini/history/, $HOME/.qwen/tmp/, $HOME/.copilot/pkg/,
+      $HOME/.local/share/opencode/*/*/, $HOME/.local/share/claude/, appdata/local/copilot/]
+    except: [huggingface/token]
+    match: [~/.cache/copilot/pkg/1/plugins/a/.mcp.json, ~/.codex/skills/.system/a/SKILL.md]
+    no_match: [~/.claude/settings.json, ~/.claude/skills/a/SKILL.md]
+  # The repository's other worktrees: their usual folders, and the working folder's name with a suffix.
+  - id: worktrees
+    use: worktree
+    paths: ["*worktrees/*/", .worktree/*/, .wt/*/, .trees/*/, conductor/workspaces/*/*/, "*-wt/", "*-wt-*/",
+      wt-*/, "*-worktree*/"]
+    suffixes: [-fix*, -feat*, -bug*, -hotfix*, -pr-*, -pr?, -pr??, -pr???, -issue*, -review*, -branch*,
+      -refactor*, -chore*, -wip*, -tmp*, -rebase*, -merge*]
+    match: [../shop.worktrees/fix-tax]
+    no_match: [../billing]

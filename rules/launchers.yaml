@@ -6,6 +6,7 @@ launchers:
     kind: interpreter
     run: sh|bash|zsh|dash|ash|ksh|fish|csh|tcsh
     script: [-c, --command]
+    input: [-s, "-", /dev/stdin]
     valued: [-o, -O, --rcfile, --init-file]
     stop: [-n]
     match:
@@ -17,10 +18,35 @@ launchers:
       - sh -c 'echo target | bash'
       - bash ./target
     no_match: [sh -c 'echo "a; target"', "sh -c 'true # ; target'", bash -n target, sh a target]
+  - id: source
+    kind: interpreter
+    run: source|.
+    input: [/dev/stdin]
+    match: [sh -c '. ./target']
+    no_match: [source a target]
+  # A program that no rule knows may be a wrapper: it is, where a known program is its first operand
+  # or follows one of these words.
+  - id: unknown-wrappers
+    run: "*"
+    after: [--, run, exec, x, proxy, wrap]
+    match: [acme sh -c target, acme staging exec sh -c target, acme --quiet run sh -c target]
+    no_match: [acme deploy sh -c target]
+  - id: prefixes
+    run: rtk|lean-ctx|snip
+    whole: true
+    script: [-c]
+    match: [rtk -u target]
+    no_match: [rtk git target]
+  - id: prefixes-with-a-verb
+    run: rtk proxy|err|summary|test|run
+    whole: true
+    script: [-c]
+    match: [rtk proxy target, rtk test target]
+    no_match: [rtk gain target]
   - id: eval
-    run: eval|watch|script
+    run: [eval|watch|script|concurrently|hyperfine, tmux new|new-session|new-window|split-window]
     joins: true
-    valued: [-n, --interval]
+    valued: [-n, -s, -t, --interval, --warmup, --runs]
     match: [sh -c 'eval "a; target"', watch -n 5 target]
     no_match: [eval echo target]
   - id: powershell
@@ -30,6 +56,7 @@ launchers:
     joins: true
     single_dash: true
     script: [-c, -C, -com*]
+    input: ["-"]
     encoded: [-e, -E, -ec, -en*]
     valued: [-ex*, -ep, -w, -wi*, -wo*, -wd, -inp*, -o, -of, -out*, -con*, -v, -version, -se*]
     match:
@@ -56,7 +83,8 @@ launchers:
     no_match: ['C:> cmd /c echo a ^& target']
   - id: plain-wrappers
     run: [nohup|setsid|exec|builtin|caffeinate|unbuffer|busybox|toybox|call|winpty|chronic|noglob,
-      tini|dumb-init|proxychains|torsocks|xvfb-run|dbus-run-session|catchsegv|valgrind|stdbuf]
+      tini|dumb-init|proxychains|torsocks|xvfb-run|dbus-run-session|catchsegv|valgrind|stdbuf,
+      gtime|arch|xcrun|corepack|c8|nyc|spring|sail|lando]
     match: [nohup target, stdbuf -oL target, busybox target]
     no_match: [nohup echo target]
   - id: command
@@ -105,9 +133,32 @@ launchers:
     no_match: [flock target ls]
   - id: xargs
     run: xargs
+    appends: true
     valued: [-I, -n, -P, -d, -L, -s, -a, -E, --max-args, --max-procs, --delimiter]
     match: [xargs -0 -n 1 target]
     no_match: [xargs -I target echo]
+  - id: parallel
+    run: parallel
+    appends: true
+    valued: [-j, -n, -N, -P, -I, -S, -a, --jobs]
+    match: [parallel -j 4 target]
+    no_match: [parallel echo target]
+  - id: find-exec
+    run: [find -exec|-execdir|-ok|-okdir]
+    after: [-exec, -execdir, -ok, -okdir]
+    until: [";", +]
+    single_dash: true
+    whole: true
+    appends: true
+    match: ["find . -name a -exec target {} +"]
+    no_match: ["find . -name target -exec ls {} +"]
+  - id: fd-exec
+    run: fd -x|-X|--exec*
+    after: [-x, -X, --exec, --exec-batch]
+    whole: true
+    appends: true
+    match: [fd a -x target]
+    no_match: [fd target -x ls]
   - id: sshpass
     run: sshpass
     valued: [-p, -f, -d, -P]
@@ -119,7 +170,9 @@ launchers:
     match: ['C:> wsl.exe -d Ubuntu -e target']
     no_match: ['C:> wsl.exe -d target']
   - id: after-two-dashes
-    run: [aws-vault|doppler|op|infisical|chamber|mise|dotenvx|devbox exec|run|x, bwrap|dotenv]
+    run: [aws-vault|doppler|op|infisical|chamber|dotenvx|fnm|flox|railway exec|run|x|activate, mise exec|x,
+      devbox run, bwrap|dotenv]
+    whole: true
     after: [--]
     match: [aws-vault exec shop -- target, bwrap --bind / / -- target]
     no_match: [aws-vault exec target]
@@ -140,13 +193,15 @@ launchers:
     run: node|nodejs|tsx|ts-node
     valued: [-r, -C, --require, --import, --loader, --experimental-loader, --conditions, --env-file]
     code: [-e, -p, --eval, --print]
-    stop: [-c, --check]
+    input: ["-"]
+    calls: [execSync(, ").exec("]
+    stop: [-c, --check, --run]
     match: [node --max-old-space-size=4096 -r a /usr/bin/target,
       node node_modules/.bin/target]
     no_match: [node -e target, node a.js target]
   - id: bun
     kind: interpreter
-    run: bun
+    run: bun !run|x
     whole: true
     code: [-e, --eval]
     match: [bun /usr/bin/target]
@@ -156,36 +211,58 @@ launchers:
     run: python|pythonw|py|pypy
     valued: [-W, -X]
     code: [-c]
+    input: ["-", /dev/stdin]
+    calls: [os.system(, subprocess.run(, subprocess.call(, check_call(, check_output(, Popen(]
     module: [-m]
-    match: [python3.12 -u -m target.main, python3 -Wignore /usr/bin/target, python3 -mtarget]
+    match: ["python3 -c 'os.system(\"target\")'", python3.12 -u -m target.main, python3 -Wignore /usr/bin/target, python3 -mtarget]
     no_match: [python3 -c target, python3 a.py -m target]
   - id: ruby
     kind: interpreter
-    run: ruby|jruby|perl|php
+    run: ruby|jruby|perl|lua|rscript|julia
+    input: ["-"]
     valued: [-I, -r, -C, -M, -d]
     code: [-e, -E]
+    calls: [system(]
     stop: [-c]
     match: [ruby -Itest -r a bin/target]
     no_match: [perl -ne target a]
+  - id: php
+    kind: interpreter
+    run: php
+    valued: [-d, -c]
+    code: [-r]
+    input: [--]
+    calls: [system(, shell_exec(]
+    stop: [-l, -S]
+    match: [php -d a=1 bin/target]
+    no_match: [php -r target]
 
   - id: npx
     kind: package
-    run: [npx|bunx|pnpx, npm exec|x, pnpm|yarn dlx|exec, bun x|run, deno run]
+    run: [npx|bunx|pnpx, npm exec|x, pnpm|yarn dlx|exec, bun x]
     package: [-p, --package]
     script: [-c, --call]
-    valued: [-w, --workspace, --registry, --cache, --prefix]
-    match: [npx -y target@1, pnpm --filter web exec target, deno run -A npm:target]
+    valued: [-w, -F, --workspace, --registry, --cache, --prefix, --filter, --cwd]
+    match: [npx -y target@1, pnpm --filter web exec target]
     no_match: [npx -p target a, npm install target]
+  # What follows may be a program or the name of a task.
+  - id: programs-or-tasks
+    kind: package
+    run: [bun|deno|pdm|hatch|rye|pixi|pipenv run, yarn workspace *]
+    whole: true
+    valued: [-e, -F, --filter, --cwd, --env-file, --environment]
+    match: [deno run -A npm:target, pdm run target, yarn workspace web target]
+    no_match: [bun add target]
   # These run a program of the project by its bare name, beside commands of their own.
   - id: package-scripts
-    run: yarn|pnpm !exec|dlx
+    run: yarn|pnpm !exec|dlx|workspace
     whole: true
     valued: [-F, -C, --filter, --cwd, --dir]
     match: [yarn target]
     no_match: [yarn add target]
   - id: python-projects
     kind: package
-    run: [uvx, uv|pipx|poetry|pipenv|pdm|hatch|rye|pixi|conda|mamba|micromamba run, uv tool run]
+    run: [uvx, uv|pipx|poetry|conda|mamba|micromamba run, uv tool run]
     package: [--from, --spec]
     module: [-m, --module]
     valued: [-p, -n, -e, -w, --python, --with*, --extra, --group, --project, --directory, --package,
@@ -194,7 +271,8 @@ launchers:
     no_match: [uv run --with target a, uv add target]
   - id: other-projects
     kind: package
-    run: [bundle|rbenv|pyenv|asdf|gem|composer|stack|cabal|opam|carton exec, coverage run]
+    run: [bundle|rbenv|pyenv|asdf|gem|composer|stack|cabal|opam|carton|ddev exec, coverage|volta run, go tool|run,
+      rustup run *]
     module: [-m]
     match: [bundle exec bin/target, coverage run -m target]
     no_match: [bundle add target]

@@ -20,6 +20,21 @@ secrets:
       sh -c "pytest && gemini -p s3cr3t", some-wrapper claude -p s3cr3t,
       docker run corp/claude-code s3cr3t]
     no_match: [claude --model sonnet --permission-mode plan -c, lemans run --bench tasks]
+  # Any other operand is shown only if it is a path, or is made of plain words and small numbers and
+  # stands where no secret is likely.
+  - id: harmless-operands
+    safe_words: [run, start, stop, serve, build, test, lint, check, deploy, install, list, get, status,
+      stdio, mcp, server, all, dev, staging, prod, production, origin, main, "true", "false", json, yaml,
+      python3, sqlite3, route53, base64, sha256, ed25519, "arn:aws*", i-0*, vol-0*, snap-0*, "*@sha256:*"]
+    match: [a b s3cr3t, npm publish -z secret, kubectl logs Winter2026s3cr3t,
+      "curl https://a.example/v2/s3cr3t", git grep 106c58e4-s3cr3t]
+    no_match: [./release.sh deploy production, aws ec2 stop-instances --instance-ids i-0a1b2c3d4e,
+      kubectl -n shop get deploy/web01]
+  - id: words-before-secrets
+    hidden_after: [login, signin, auth, authenticate, token, "*authtoken", "*password", passwd, "*:set",
+      set, setenv, put, "*_key", "*_token", "*secret", "*_pass", apikey, api-key, send-keys, agent-task]
+    match: [netlify env:set A secret, wandb login secret, gh agent-task create hello]
+    no_match: [gh auth token, docker login r.example]
 
   - id: secret-options
     run: "*"
@@ -33,9 +48,9 @@ secrets:
     except: ["-*-file", "-*-stdin", "-*-path", "-*-id", --secret-name, --no-*, --show-token]
     match: [a --password s3cr3t, a --db-token=s3cr3t, a -Dsonar.token=s3cr3t, a -apiKey s3cr3t,
       a --prompt fix s3cr3t, a --password -s3cr3t, 'C:> a /password:s3cr3t']
-    no_match: [docker login --password-stdin r.example, a --token-file t]
+    no_match: [docker login --password-stdin r.example, npm --token-file t]
   - id: printed-text
-    run: [echo|for, convertto-securestring, setx, htpasswd|chpasswd|mkpasswd]
+    run: [echo|for, convertto-securestring, setx, htpasswd|chpasswd|mkpasswd|yes]
     operands: true
     match: [sh -c 'echo s3cr3t | docker login --password-stdin']
     no_match: [echo]
@@ -69,7 +84,7 @@ secrets:
     run: [llm|sgpt|aichat|mods|fabric|openai|chatgpt, ollama run *, gh copilot|models]
     operands: true
     match: [ollama run llama3 s3cr3t]
-    no_match: [ollama run llama3]
+    no_match: [ollama list]
   - id: password-after-p
     run: [mysql|mysqladmin|mysqldump|mariadb-admin|mariadb-dump|mongosh|mongodump|mongorestore,
       sshpass|cqlsh|7z|beeline|twine, docker|helm|oras|skopeo|az|kubectl|cf ... login, security]
@@ -95,7 +110,7 @@ secrets:
     run: [ldapsearch|ldapmodify|ldapadd|ldapdelete, security add-*]
     options: [-w]
     match: [ldapsearch -w s3cr3t]
-    no_match: [security find-generic-password -w -s a]
+    no_match: [security find-generic-password -w]
   - id: passphrases
     run: [ssh-keygen, smbclient|rpcclient]
     options: [-N, -P, -U]
@@ -145,21 +160,25 @@ secrets:
     regex: '(?i)(?:pass(?:w(?:or)?d|phrase)?|pwd|\bpw|secret|token|key|auth(?:orization)?|credentials?|cookie|signature)[\w.-]{0,32}\\?["'']?(?<!-file|-path|-name|-id)(?:=|(?<=["'']):)\K(?!\[redacted)(?:\\?"[^"]*"?|[^\s;&]+)'
     match: ["npm publish --//r.example/:_authToken=s3cr3t", "a '{\"password\":\"s3cr3t\"}'",
       "a Server=b;Pwd=s3cr3t"]
-    no_match: [a --key-file=b]
+    no_match: [npm --key-file=b]
   - id: header-values
     regex: '(?i)(?:authorization|api-?key|-token|cookie):\K[^\s''"]+|(?-i:\b(?:Bearer|Basic) +\K[^\s''"]+)'
     match: ["http a.example X-Api-Key:s3cr3t"]
-    no_match: [a b:c]
+    no_match: [npm b:c]
   - id: defaults-and-templates
     regex: '\$\{\w+:?[-=]\K[^}]+|[(,:] ?`\K[^`]+'
     match: ["a ${B:-s3cr3t}", "mongosh --eval 'db.auth(`a`,`s3cr3t`)'"]
     no_match: ["a ${B}"]
+  - id: replacements
+    regex: '(?<![\w/.-])s([/|#])[^/|#\n]+\1\K[^/|#\n]+(?=\1)'
+    match: [sed -i s/a/secret/ b]
+    no_match: [cat docs/a/b/c]
   - id: known-tokens
     regex: '\b(?:sk-|sk_live_|sk_test_|rk_live_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|npm_|pypi-|hf_|gsk_|xai-|AIza|ya29\.|hvs\.|dop_v1_|dckr_pat_|SG\.|shpat_|eyJ)[\w.+/=-]{16,}|\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|-----BEGIN[\s\S]*'
     match: [a sk-ant-api03-s3cr3tAAAAAAAAAAAAAAAA, a ghp_s3cr3tAAAAAAAAAAAAAAAA]
-    no_match: [a task-list-for-the-next-release]
+    no_match: [npm task-list-for-the-next-release]
   # Long runs of mixed letters and digits, and hex that is no git or SHA-256 hash.
   - id: random-text
     regex: '(?<![A-Za-z0-9+])(?:(?=[a-z0-9+]*[A-Z])(?=[A-Z0-9+]*[a-z])(?=[A-Za-z+]*\d[A-Za-z+]*\d)[A-Za-z0-9+]{24,}=*|(?![0-9a-f]{40}\b|[0-9a-f]{64}\b)[0-9a-f]{32,})'
     match: [a Zq8Xw4Kp2Vn7s3cr3tZq8Xw4Kp]
-    no_match: [git show 3f786850e387550fdab836ed7e6dc881de23001b, a AbstractSingletonProxyFactoryBean]
+    no_match: [cat ./3f786850e387550fdab836ed7e6dc881de23001b, mvn AbstractSingletonProxyFactoryBean]

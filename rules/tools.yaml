@@ -20,31 +20,79 @@ tools:
     names: [printf, write-output, write-host]
     builtin: echo
     naming: never
+    lists: words
     match: [printf a]
     no_match: [printenv]
+  - {id: for, builtin: for, naming: never, match: [for a in b], no_match: [forge]}
+  - {id: read, builtin: read, naming: never, switches: ["-*"], match: [read -r a], no_match: [readelf]}
+  # These print paths, for xargs or a loop to act on.
+  - id: ls
+    names: [eza, exa]
+    naming: never
+    lists: contents
+    switches: ["-*"]
+    match: [ls -d a]
+    no_match: [lsof]
+  - id: get-childitem
+    names: [gci, dir, get-item, gi]
+    naming: never
+    lists: contents
+    named: [-Filter, -Include]
+    valued: [-Filter, -Include, -Exclude, -ErrorAction, -Depth]
+    single_dash: true
+    slashes: true
+    match: ['C:> gci a']
+    no_match: [gcc]
+  - id: fd
+    names: [fdfind]
+    naming: never
+    lists: matches
+    valued: [-e, -t, -d, -E, --extension, --type, --exclude, --max-depth, --changed-*]
+    switches: ["-*"]
+    match: [fd a]
+    no_match: [fdisk]
   # Their arguments are files and text, so a name among them is only a mention.
   - id: local-tools
     distinct: true
     naming: never
-    names: [cat, tac, less, more, head, tail, bat, nl, od, xxd, hexdump, strings, base64, cut, sort,
-      uniq, tr, wc, tee, diff, cmp, comm, ls, tree, stat, file, du, df, fd, locate, which, type,
+    names: [cat, tac, less, more, tail, bat, nl, od, xxd, hexdump, strings, base64, sort,
+      uniq, tr, wc, tee, diff, cmp, comm, tree, stat, file, du, df, locate, which, type,
       whereis, man, mkdir, touch, ln, cp, mv, basename, dirname, realpath, readlink, test, "[", "[[",
-      "true", "false", for, case, sleep, date, ps, pgrep, vim, vi, nvim, nano, emacs, code, open, tar,
-      zip, unzip, gzip, 7z, source, ".", read, printenv, rem, cc, gcc, g++, clang, clang++, cc1,
+      "true", "false", case, sleep, date, ps, pgrep, vim, vi, nvim, nano, emacs, code, open, tar,
+      zip, unzip, gzip, 7z, source, ".", printenv, rem, cc, gcc, g++, clang, clang++, cc1,
       cc1plus, as, ld, rustc, javac, tsc, eslint, prettier, rubocop, ruff, black, chmod, chown,
-      chgrp, yq, unlink]
+      chgrp, unlink, tldr, info, help, whatis, apropos, hash, alias, unalias, unset, lsof, cloc, tokei,
+      get-help, get-command, where, function]
     match: [cat prod, /usr/bin/gcc-12 -c a.c]
     no_match: [curl a]
-  - id: grep
-    names: [egrep, fgrep, rg, ag, ack, sed, awk, gawk, jq, findstr, select-string]
+  - id: slicers
+    distinct: true
+    names: [cut, head]
     naming: never
+    valued: [-c, -d, -f, -n]
+    match: [cut -f1 a]
+    no_match: [cutter]
+  - id: grep
+    names: [egrep, fgrep, zgrep, ugrep, rg, ag, ack, findstr]
+    naming: never
+    lists: matches
+    slashes: true
     valued: [-A, -B, -C, -m, -g, -t, -T, -d, --glob, --iglob, --type, --include, --exclude,
       --exclude-dir]
     switches: ["-*"]
     match: [rg prod]
     no_match: [pgrep a]
+  - {id: sed, names: [gsed], naming: never, switches: ["-*"], match: [gsed p], no_match: [seq 1]}
+  - id: awk
+    names: [gawk, mawk]
+    naming: never
+    valued: [-F, -v, -i]
+    switches: ["-*"]
+    match: [gawk 1]
+    no_match: [aws]
+  - {id: jq, names: [yq, gojq], naming: never, switches: ["-*"], match: [yq .], no_match: [jj log]}
   - id: rm
-    names: [rimraf, trash, srm]
+    names: [rimraf, trash, trash-put, srm, wipe, grm, sdelete]
     naming: never
     switches: ["-*"]
     match: [rm -rf a]
@@ -58,15 +106,41 @@ tools:
     match: ['C:> RD /S /Q a']
     no_match: [remove-module a]
   - id: get-content
-    names: [gc, copy-item, copy, xcopy, robocopy, compress-archive]
+    names: [gc, compress-archive, select-string, import-csv, format-hex]
     naming: never
     single_dash: true
     slashes: true
     match: ['C:> Get-Content a']
     no_match: [get-command a]
+  - id: copy-item
+    names: [copy, cpi, xcopy, robocopy]
+    naming: never
+    single_dash: true
+    slashes: true
+    valued: [-Destination, -ErrorAction]
+    match: ['C:> copy a b']
+    no_match: [copyq]
+  - id: move-item
+    names: [move, mi]
+    naming: never
+    single_dash: true
+    slashes: true
+    valued: [-Destination, -ErrorAction]
+    match: ['C:> move a b']
+    no_match: [mv a b]
+  - id: file-cmdlets
+    distinct: true
+    names: [set-content, add-content, out-file, tee-object, new-item]
+    naming: never
+    single_dash: true
+    valued: [-Value, -Encoding, -ItemType, -InputObject]
+    match: ['C:> Add-Content a b']
+    no_match: [add-type]
   - id: find
     naming: never
     single_dash: true
+    lists: contents
+    named: [-name, -iname]
     valued: ["-*"]
     switches: [-H, -L, -P, -delete, -print*, -depth, -xdev, -empty, -not, -prune, -o, -a]
     match: [find . -name a]
@@ -86,22 +160,47 @@ tools:
   - id: windows-tools
     distinct: true
     names: [reg, sc, net, netsh, schtasks, vssadmin, wbadmin, bcdedit, wevtutil, cipher, format,
-      cmdkey, setx, wmic, vaultcmd, vstest.console]
+      cmdkey, setx, wmic, vaultcmd, vstest.console, auditpol, taskkill, bitsadmin, regsvr32, msiexec,
+      icacls, takeown, shutdown]
     slashes: true
     match: ['C:> reg.exe query a']
     no_match: [regedit]
+  # An option is a whole word after one dash.
   - id: cmdlets
     distinct: true
-    names: [set-mppreference, set-netfirewallprofile, stop-service, convertto-securestring,
-      remove-az*, get-azkeyvaultsecret, publish-module]
+    names: [set-*, get-*, new-*, add-*, remove-*, stop-*, disable-*, register-*, convertto-securestring,
+      publish-module, start-bitstransfer, send-mailmessage, certutil, certreq, mpcmdrun, manage-bde,
+      dscl, sysadminctl, systemsetup, plutil, kickstart, openssl, keytool, vault, bao, consul]
+    naming: parts
     single_dash: true
-    match: ['C:> Remove-AzResourceGroup -Name a']
+    match: ['C:> Set-MpPreference -Force']
+    no_match: [remove-item a]
+  - id: remove-resource
+    names: [remove-az*, remove-s3*, remove-ec2*, remove-rds*, remove-iam*, remove-ad*, remove-vm*]
+    naming: parts
+    single_dash: true
+    match: ['C:> Remove-AzVM a']
     no_match: [remove-item a]
   - id: test-script
-    names: ["*_test.rb", test_*.py, "*_test.py", runtests.py]
+    names: ["*_test.rb", test_*.py, "*_test.py", runtests*, run-test*, run_test*, test.sh, tests.sh,
+      test-*.sh, test_*.sh, "*-test.sh", "*_test.sh", "*-tests.sh", "*_tests.sh", "*.test.js",
+      "*.test.mjs", "*.test.ts", "*.test.sh", e2e.sh, ci.sh]
     naming: hosts
     match: [cart_test.rb]
     no_match: [latest.rb]
+  - id: lint-script
+    names: [lint.*, lint-*.sh, "*-lint.sh", check.sh, typecheck.sh, verify.sh]
+    naming: hosts
+    match: [scripts/lint.sh]
+    no_match: [splint]
+  # Their operands are packages, so none is a program that they start.
+  - id: package-managers
+    distinct: true
+    naming: hosts
+    names: [apt, apt-get, apt-cache, dpkg, dnf, yum, rpm, pacman, zypper, apk, brew, port, snap, winget,
+      choco, scoop, nix-env, rustup, nvm, sdk]
+    match: [brew install terraform]
+    no_match: [aptly]
 
   - id: git
     naming: hosts
@@ -130,7 +229,7 @@ tools:
     names: [npm, pnpm, yarn]
     distinct: true
     naming: hosts
-    valued: [-w, -F, -C, --workspace, --filter, --prefix, --cwd, --dir, --registry]
+    valued: [-F, -C, --workspace, --filter, --prefix, --cwd, --dir, --registry]
     match: [pnpm test]
     no_match: [npx a]
   - {id: playwright, names: ["@playwright/test"], match: [playwright test], no_match: [play a]}
@@ -150,7 +249,7 @@ tools:
     match: [./mvnw verify]
     no_match: [mv a b]
   - id: make
-    names: [gmake, just, task, mage]
+    names: [gmake, just, task, go-task, mage]
     valued: [-C, -f, --directory, --file]
     match: [just test]
     no_match: [cmake .]
@@ -168,23 +267,25 @@ tools:
     names: [curlie]
     connects: true
     text: [-d, --data*, --json, --noproxy, -o, --output, -A, -e, -w, --write-out, -u, --user]
-    valued: [-X, -H, -F, -T, -b, -c, -m, -x, -K, -E, --request, --header, --form, --upload-file]
+    valued: [-X, -H, -F, -T, -b, -c, -m, -x, -K, -E, -D, --cacert, --cert, --key, --proxy, --request, --header, --form, --upload-file]
     match: [curl -s a]
     no_match: [curl-config]
   - id: network-clients
     distinct: true
     connects: true
-    names: [wget, http, https, xh, nc, ncat, netcat, socat, telnet, grpcurl, aria2c, lynx, w3m]
+    names: [wget, http, https, xh, nc, ncat, netcat, socat, telnet, grpcurl, aria2c, lynx, w3m, ftp, lftp, tftp]
     match: [wget a]
     no_match: [httpd]
   - id: invoke-webrequest
     names: [iwr, invoke-restmethod, irm]
     connects: true
     single_dash: true
+    valued: [-InFile, -OutFile, -Method, -Body, -Headers, -ContentType]
     match: ['C:> irm a']
     no_match: [invoke-item a]
+  - {id: sftp, connects: true, valued: [-i, -o, -b, -P], match: [sftp a], no_match: [scp a b]}
   - id: scp
-    names: [sftp]
+    names: [pscp]
     valued: [-i, -o, -F, -J, -P, -l, -c]
     switches: ["-*"]
     match: [scp a b:c]
@@ -201,6 +302,7 @@ tools:
     statements: [-c, --command]
     valued: [-h, -p, -U, -d, -f, -v, -o, -F, -P, --host, --port, --username, --dbname, --file, --set]
     switches: ["-*"]
+    port: [5432]
     match: [psql -l]
     no_match: [pg_dump]
   - id: postgres-tools
@@ -208,6 +310,7 @@ tools:
     names: [dropdb, dropuser, pg_restore, pg_dump, pg_dumpall, createdb]
     naming: parts
     valued: [-h, -p, -U, -d, -f, --host, --port, --username, --dbname, --file]
+    port: [5432]
     match: [dropdb a]
     no_match: [psql]
   - id: mysql
@@ -217,6 +320,7 @@ tools:
     dialect: mysql
     valued: [-h, -P, -u, -D, -S, -p, --host, --port, --user, --database, --socket]
     switches: ["-*"]
+    port: [3306]
     match: [mariadb shop]
     no_match: [mysqld]
   - id: mysql-tools
@@ -225,6 +329,7 @@ tools:
     naming: parts
     valued: [-h, -P, -u, -S, -p, --host, --port, --user, --socket]
     switches: ["-*"]
+    port: [3306]
     match: [mysqladmin ping]
     no_match: [mysql]
   - id: sql-clients
@@ -241,6 +346,7 @@ tools:
     single_dash: true
     statements: [-Q, -q, -Query]
     valued: [-S, -U, -P, -d, -i, -o]
+    port: [1433]
     match: [sqlcmd -S db]
     no_match: [sqlc generate]
   - id: sqlite
@@ -257,16 +363,20 @@ tools:
     statements: [--eval]
     dialect: mysql # both kinds of quotes hold values
     valued: [-u, -p, --host, --port, --username, --password]
+    port: [27017]
     match: [mongo shop]
     no_match: [mongod]
   - id: redis-cli
     names: [valkey-cli, keydb-cli, iredis]
     valued: [-h, -p, -a, -n, -u, -s, -r, -i, --user, --pass, --cacert, --cert, --key, --pattern]
     switches: ["-*"]
+    port: [6379]
+    local: ["!-h|-u|--cluster"] # no variable or file can give it another host
     match: [valkey-cli ping]
     no_match: [redis-server]
   - id: kafka-topics
-    names: [kafka-topics.sh, kafka-delete-records, kafka-delete-records.sh]
+    names: [kafka-topics.sh, kafka-delete-records, kafka-delete-records.sh, kafka-consumer-groups,
+      kafka-consumer-groups.sh, kafka-configs, kafka-configs.sh, kafka-acls, kafka-acls.sh]
     naming: parts
     match: [kafka-topics.sh --list]
     no_match: [kafka-server-start.sh]
@@ -285,7 +395,7 @@ tools:
     match: [docker-compose up]
     no_match: [composer]
   - id: kubectl
-    names: [oc, kubecolor]
+    names: [oc, kubecolor, k]
     naming: parts
     valued: [-n, -f, -k, -l, -o, -c, -p, -s, --namespace, --context, --cluster, --kubeconfig, --user,
       --server, --token, --as, --filename, --selector, --output, --replicas, --request-timeout]
@@ -311,7 +421,7 @@ tools:
     naming: parts
     valued: ["--*"]
     switches: [--no-*, --debug, --recursive, --dryrun, --dry-run, --force*, --delete, --quiet,
-      --with-decryption, --skip-*, --only-show-errors, --version]
+      --with-decryption, --skip-*, --publicly-accessible, --generate-cli-skeleton, --help, --only-show-errors, --version]
     match: [aws s3 ls]
     no_match: [aws-vault list]
   - id: cloud-tools
@@ -319,7 +429,7 @@ tools:
     naming: parts
     names: [gcloud, gsutil, az, azcopy, doctl, oci, eksctl, heroku, fly, flyctl, vercel, netlify,
       wrangler, firebase, supabase, railway, pulumi, cdk, cdktf, sam, serverless, sls, helmfile,
-      argocd, flux, kubectx, kubens, vault, nomad, consul, etcdctl, ansible, ansible-playbook, cap,
+      argocd, flux, kubectx, kubens, nomad, etcdctl, ansible, ansible-playbook, cap,
       kamal, s3cmd, mc, rclone, velero]
     valued: [--project, --account, --configuration, --subscription, --resource-group, --name, --app,
       --profile, --region, --zone, --stack, --stage, --context, --namespace, -g, -n]

@@ -29,10 +29,12 @@ foreach(source ${FUZZ_TARGETS})
   endif()
 endforeach()
 
-# Each tools/*.c is a program that the Python tests or the benchmarks run.
+# Each tools/*.c is a program that the Python tests or the benchmarks run. A folder of the same name
+# holds its other files.
 file(GLOB TEST_TOOLS CONFIGURE_DEPENDS tools/*.c)
 foreach(source ${TEST_TOOLS})
   get_filename_component(name ${source} NAME_WE)
-  add_executable(${name} ${source})
+  file(GLOB parts CONFIGURE_DEPENDS tools/${name}/*.c)
+  add_executable(${name} ${source} ${parts})
   target_link_libraries(${name} PRIVATE unit_helpers)
 endforeach()

@@ -23,6 +23,15 @@
   priority: INFORMATIONAL
   tags: [agenttap]
 
+- rule: agenttap process fork
+  desc: Links a subshell, a sandbox or a detached command to its parent.
+  condition: evt.type in (clone, clone3, fork, vfork) and evt.rawres = 0 and thread.ismain = true
+  output: >
+    %evt.type %evt.rawres %thread.ismain %proc.pid %proc.ppid %proc.name %proc.exepath %user.name
+    %container.id
+  priority: INFORMATIONAL
+  tags: [agenttap]
+
 - rule: agenttap process exit
   desc: Ends an agent's session when its process ends.
   condition: evt.type = procexit and thread.ismain = true
@@ -49,7 +58,8 @@
     and agenttap_in_work_tree
     and (evt.is_open_write = true or fd.name contains /.ssh/ or fd.name contains /.aws/
     or fd.name contains /.kube/ or fd.name contains /.docker/ or fd.name contains /gcloud/
-    or fd.filename in (.netrc, .npmrc, .pypirc, .pgpass, .git-credentials))
+    or fd.filename in (.netrc, .npmrc, .pypirc, .pgpass, .git-credentials)
+    or fd.filename startswith .env)
   output: >
     %evt.type %evt.is_open_write %fd.name %proc.pid %proc.ppid %proc.name %proc.exepath
     %user.name %container.id

@@ -15,6 +15,8 @@ spec:
         - matchArgs:
             - {index: 0, operator: NotDAddr, values: ["127.0.0.0/8", "::1/128"]}
 
+    # This reports every write, with no rateLimit: that compares only the first 40 bytes of a path,
+    # so one file would hide the others in its folder. Narrow the prefixes to cut the volume.
     - call: security_file_permission
       syscall: false
       args:
@@ -24,16 +26,13 @@ spec:
         - matchArgs:
             - {index: 0, operator: Prefix, values: [/home/, /root/, /workspace]}
             - {index: 1, operator: Equal, values: ["2"]}  # a write
-          matchActions:
-            - {action: Post, rateLimit: 10s}
         - matchArgs:
             - index: 0
               operator: Postfix
               values: [/id_rsa, /id_ecdsa, /id_ed25519, /.aws/credentials, /.kube/config,
-                       /.docker/config.json, /.netrc, /.npmrc, /.pypirc, /.git-credentials]
+                       /.docker/config.json, /.netrc, /.npmrc, /.pypirc, /.git-credentials,
+                       /.pgpass, /.env]
             - {index: 1, operator: Equal, values: ["4"]}  # a read
-          matchActions:
-            - {action: Post, rateLimit: 10s}
 
     # The write hook sees only an agent's temporary file. On arm64, remove sys_rename.
     - call: sys_rename

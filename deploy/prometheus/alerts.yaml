@@ -32,6 +32,12 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} cannot use Redis, so its alerts wait."
+      - alert: AgenttapStoreUnavailable
+        expr: agenttap_store_up == 0 unless agenttap_redis_up
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} cannot write to its state folder, so its alerts wait."
       - alert: AgenttapSinkBehind
         expr: agenttap_sink_lag_seconds > 300
         labels: {severity: critical}
@@ -56,7 +62,7 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} gets records from the future; check the clocks."
       - alert: AgenttapNeedsAttention
-        expr: agenttap_health_conditions{condition=~"reload-failed|checkpoint-failed"} > 0
+        expr: agenttap_health_conditions{condition=~"reload-failed|checkpoint-failed|feed-unusable"} > 0
         for: 5m
         labels: {severity: warning}
         annotations:

@@ -15,7 +15,7 @@ struct arena_block {
     _Alignas(ALIGNMENT) uint8_t bytes[];
 };
 
-static void *reserve(struct arena *arena, size_t size) {
+void *arena_reserve(struct arena *arena, size_t size) {
     size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     struct arena_block *block = arena->newest;
     if (!block || block->size - block->used < size) {
@@ -29,16 +29,16 @@ static void *reserve(struct arena *arena, size_t size) {
 }
 
 void *arena_alloc(struct arena *arena, size_t size) {
-    return memset(reserve(arena, size), 0, size);
+    return memset(arena_reserve(arena, size), 0, size);
 }
 
 void *arena_copy(struct arena *arena, const void *bytes, size_t size) {
-    void *copy = reserve(arena, size);
+    void *copy = arena_reserve(arena, size);
     return size ? memcpy(copy, bytes, size) : copy;
 }
 
 char *arena_text(struct arena *arena, const char *text, size_t length) {
-    char *copy = reserve(arena, length + 1);
+    char *copy = arena_reserve(arena, length + 1);
     if (length)
         memcpy(copy, text, length);
     copy[length] = '\0';
@@ -66,7 +66,7 @@ void *arena_grow(struct arena *arena, void *items, size_t count, size_t item_siz
     bool full = count >= FIRST_CAPACITY && (count & (count - 1)) == 0;
     if (items && !full)
         return items;
-    void *larger = reserve(arena, MAX(2 * count, FIRST_CAPACITY) * item_size);
+    void *larger = arena_reserve(arena, MAX(2 * count, FIRST_CAPACITY) * item_size);
     return items ? memcpy(larger, items, count * item_size) : larger;
 }
 

@@ -7,6 +7,8 @@ struct arena {
 };
 
 void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnull)); /* zeroed */
+void *arena_reserve(struct arena *arena, size_t size)
+    __attribute__((returns_nonnull)); /* not zeroed */
 void *arena_copy(struct arena *arena, const void *bytes, size_t size);
 char *arena_text(struct arena *arena, const char *text, size_t length); /* adds the NUL */
 char *arena_strdup(struct arena *arena, const char *text);              /* NULL gives NULL */

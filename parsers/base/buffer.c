@@ -7,7 +7,9 @@
 
 #include "parsers/base/memory.h"
 
-static char *extend(struct buffer *buffer, size_t size) {
+enum { LONGEST_NUMBER = 10 };
+
+static inline char *extend(struct buffer *buffer, size_t size) {
     if (buffer->capacity - buffer->size <= size) {
         buffer->capacity = MAX(2 * buffer->capacity, buffer->size + size + 64);
         buffer->data = must_realloc(buffer->data, buffer->capacity);
@@ -56,12 +58,10 @@ void buffer_free(struct buffer *buffer) {
 }
 
 void buffer_pack_number(struct buffer *buffer, uint64_t value) {
-    uint8_t bytes[10];
-    size_t size = 0;
+    char *at = extend(buffer, (size_t)(63 - __builtin_clzll(value | 1)) / 7 + 1);
     for (; value >= 0x80; value >>= 7)
-        bytes[size++] = (uint8_t)(value | 0x80);
-    bytes[size++] = (uint8_t)value;
-    buffer_add(buffer, bytes, size);
+        *at++ = (char)(value | 0x80);
+    *at = (char)value;
 }
 
 void buffer_pack_text(struct buffer *buffer, const char *text) {
@@ -72,12 +72,15 @@ void buffer_pack_text(struct buffer *buffer, const char *text) {
 
 uint64_t cursor_unpack_number(struct cursor *from) {
     uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
-        uint64_t byte = cursor_uint(from, 1);
-        value |= (byte & 0x7f) << shift;
-        if (byte < 0x80)
+    for (size_t i = 0; i < MIN(from->left, LONGEST_NUMBER) && !from->overrun; i++) {
+        uint64_t byte = from->at[i];
+        value |= (byte & 0x7f) << 7 * i;
+        if (byte < 0x80) {
+            cursor_take(from, i + 1);
             return value;
+        }
     }
+    from->left = 0;
     from->overrun = true;
     return 0;
 }

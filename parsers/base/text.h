@@ -2,6 +2,11 @@
 #pragma once
 #include "parsers/base/buffer.h"
 
+struct text_list {
+    const char **items;
+    size_t count;
+};
+
 static inline char ascii_lower(char byte) {
     return byte >= 'A' && byte <= 'Z' ? (char)(byte + ('a' - 'A')) : byte;
 }

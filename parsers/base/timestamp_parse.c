@@ -1,6 +1,8 @@
 #include "parsers/base/text.h"
 #include "parsers/base/timestamp.h"
 
+#include <string.h>
+
 /* Spreadsheets count days from 1900 or 1904; these are 1970 and 2100 in the first system. */
 enum { FIRST_SERIAL_DAY = 25569, LAST_SERIAL_DAY = 73051, MAX_DIGITS = 18 };
 
@@ -90,9 +92,29 @@ static bool take_clock(struct scan *in, struct civil *out) {
     return true;
 }
 
+/* Without those that stand for several zones in wide use, such as BST, CST and IST. */
+static bool take_zone_name(struct scan *in, struct civil *out) {
+    static const struct {
+        char name[5];
+        int minutes;
+    } zones[] = {{"wet", 0},    {"west", 60},  {"cet", 60},    {"cest", 120},  {"eet", 120},
+                 {"eest", 180}, {"msk", 180},  {"sast", 120},  {"hkt", 480},   {"sgt", 480},
+                 {"jst", 540},  {"kst", 540},  {"awst", 480},  {"acst", 570},  {"acdt", 630},
+                 {"aest", 600}, {"aedt", 660}, {"nzst", 720},  {"nzdt", 780},  {"brt", -180},
+                 {"est", -300}, {"edt", -240}, {"cdt", -300},  {"mst", -420},  {"mdt", -360},
+                 {"pst", -480}, {"pdt", -420}, {"akst", -540}, {"akdt", -480}, {"hst", -600}};
+    for (size_t i = 0; i < COUNT(zones) && at_letter(in); i++) {
+        if (take_word(in, zones[i].name)) {
+            out->offset = zones[i].minutes * MINUTE;
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool take_zone(struct scan *in, struct civil *out) {
     skip(in, " ");
-    if (take(in, "Zz"))
+    if (take(in, "Zz") || take_zone_name(in, out))
         return true;
     if (!take_word(in, "utc"))
         take_word(in, "gmt");
@@ -106,7 +128,9 @@ static bool take_zone(struct scan *in, struct civil *out) {
     if ((take(in, ":") || at_digit(in)) && (take_digits(in, 2, &minutes) != 2 || minutes > 59))
         return false;
     out->offset = (hours * HOUR + minutes * MINUTE) * (sign == '-' ? -1 : 1);
-    if (take(in, " ")) /* Go repeats the offset as a name */
+    if (take(in, "[")) /* RFC 9557 repeats the offset as a name, and so does Go */
+        in->at = in->end[-1] == ']' ? in->end : in->at - 1;
+    else if (take(in, " "))
         while (at_letter(in))
             in->at++;
     return true;
@@ -250,6 +274,18 @@ static enum time_status parse_epoch(const struct decimal *number, nanos *out) {
     return accept((nanos)MIN(time, TIME_NEVER), out);
 }
 
+/* The quick way for the commonest form: seconds or milliseconds since 2001, in digits alone. */
+static bool parse_whole_epoch(struct scan in, nanos *out) {
+    int64_t number;
+    int digits = take_digits(&in, 13, &number);
+    nanos unit = digits == 13 ? MILLISECOND : SECOND;
+    if (in.at != in.end || (digits != 10 && digits != 13) || number > TIME_MAX / unit ||
+        number < 1000000000 * (SECOND / unit))
+        return false;
+    *out = number * unit;
+    return true;
+}
+
 enum time_status time_parse(const char *text, size_t length, nanos *out) {
     if (!length)
         return TIME_NOT_A_TIME;
@@ -257,6 +293,8 @@ enum time_status time_parse(const char *text, size_t length, nanos *out) {
     skip(&in, " \t");
     while (in.end > in.at && (in.end[-1] == ' ' || in.end[-1] == '\t'))
         in.end--;
+    if (parse_whole_epoch(in, out))
+        return TIME_OK;
     struct decimal number = {0};
     if (!take_decimal(in, &number))
         return parse_civil(in, out);
@@ -264,4 +302,12 @@ enum time_status time_parse(const char *text, size_t length, nanos *out) {
     bool compact =
         in.end - in.at == number.magnitude && (number.magnitude == 8 || number.magnitude == 14);
     return compact && parse_civil(in, out) == TIME_OK ? TIME_OK : parse_epoch(&number, out);
+}
+
+bool time_is_bare_date(const char *text, nanos time) {
+    /* An epoch, or a compact date with a time of day, has more digits than any date. */
+    size_t digits = 0;
+    for (const char *at = text; *at; at++)
+        digits += *at >= '0' && *at <= '9';
+    return time % DAY == 0 && digits <= strlen("20261005") && !strchr(text, ':');
 }

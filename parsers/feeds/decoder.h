@@ -7,15 +7,34 @@
 
 enum { REMEMBERED_REQUESTS = 64 };
 
+/* What unwrap/ keeps between lines. */
+struct unwrapping {
+    struct record_outcome miss; /* why the current line has given no record so far */
+    bool shares_a_log;          /* other programs' lines have gone by */
+    bool ending_parts;
+    struct parts *parts; /* of long lines */
+    void *audit;         /* the state of auditd_syntax, from the first audit line on */
+};
+
 struct decoder {
     struct feed_setup setup;
     struct arena arena; /* emptied after each piece of input */
+    struct feed_catalog catalog;
+
+    /* The format of the last record, and how deep it lay. It is tried first. */
     const struct feed_format *likely;
+    const struct mapping *likely_mapping;
+    unsigned likely_depth;
+    bool likely_line; /* a mapping has read a line of text */
+
+    struct unwrapping unwrapping;
 
     /* Of the current record. */
-    struct outcome outcome;
+    struct record_outcome outcome;
     const char *time_fault, *time_text;
     const char *tool;
+    const struct wrapping *wrapping; /* may name the host; NULL for none */
+    bool declined;
     bool timeless; /* set by a format whose listings have no time */
 
     /* For logs that put a DHCP client's name and its lease in separate records. */
@@ -41,8 +60,13 @@ void decoder_emit_lookup(struct decoder *decoder, struct event *event, const cha
 /* The same for an action on a file. */
 void decoder_emit_file(struct decoder *decoder, struct event *event, enum file_action action,
                        const char *path, const char *old_path);
+/* For a record that gives no event, and yet shows that the feed is of use. */
+void decoder_count_as_used(struct decoder *decoder);
 void decoder_skip(struct decoder *decoder, const char *reason);   /* sound, but of no use here */
 void decoder_refuse(struct decoder *decoder, const char *reason); /* damaged */
+/* For schemas that shippers use as envelopes too: the record is opened, and `reason` stands only if
+ * nothing is found in it. */
+void decoder_decline(struct decoder *decoder, enum outcome_kind kind, const char *reason);
 
 /* For schemas that many tools write, each with device ids of its own. Accepts NULL. */
 void decoder_name_product(struct decoder *decoder, const char *product);

@@ -22,6 +22,9 @@ nanos field_lease_length(const char *seconds) {
 
 uint32_t field_pid(const struct value *value) {
     int64_t pid = value_number(value, 0);
+    const char *text = pid ? NULL : value_text(value);
+    if (text && text[0] == '0' && text[1] == 'x') /* as Windows' security log has it */
+        pid = strtoll(text, NULL, 16);
     return pid > 0 && pid < PID_STAND_IN ? (uint32_t)pid : 0;
 }
 
@@ -33,6 +36,18 @@ uint32_t field_stand_in_pid(const struct value *key) {
     for (; *text; text++)
         hash = (hash ^ (uint8_t)ascii_lower(*text)) * 16777619U;
     return hash | PID_STAND_IN;
+}
+
+const char *field_guid(struct arena *arena, const struct value *key) {
+    enum { GUID_SIZE = 36 };
+    const char *text = value_text(key);
+    if (!text || !text[strspn(text, "{0-}")])
+        return NULL;
+    const char *digits = text + (*text == '{');
+    if (strspn(digits, "0123456789abcdefABCDEF-") != GUID_SIZE ||
+        (digits[GUID_SIZE] && digits[GUID_SIZE] != '}'))
+        return text;
+    return text_lower(arena_text(arena, digits, GUID_SIZE));
 }
 
 const char *field_user(struct arena *arena, const struct value *name_or_uid) {
@@ -166,7 +181,7 @@ void event_add_mount(struct arena *arena, struct event *event, const char *sourc
 
 bool event_add_ancestor(struct arena *arena, struct event *event, struct event_process ancestor) {
     if (event->ancestor_count == FEED_MAX_ANCESTORS ||
-        !(ancestor.pid || ancestor.name || ancestor.path || ancestor.command_line))
+        !(ancestor.pid || ancestor.guid || ancestor.name || ancestor.path || ancestor.command_line))
         return false;
     struct event_process *ancestors = (struct event_process *)event->ancestors;
     ARENA_PUSH(arena, ancestors, event->ancestor_count, ancestor);

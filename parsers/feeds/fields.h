@@ -7,6 +7,8 @@ nanos field_time(const struct value *value); /* for times other than the record'
 nanos field_lease_length(const char *seconds);
 uint32_t field_pid(const struct value *value);
 uint32_t field_stand_in_pid(const struct value *key); /* from the tool's own key for a process */
+/* A GUID in lower case and without braces; any other key as it is. All zeros means unknown. */
+const char *field_guid(struct arena *arena, const struct value *key);
 const char *field_user(struct arena *arena,
                        const struct value *name_or_uid); /* NULL for an unset login uid */
 struct ip field_ip(const struct value *value);

@@ -1,4 +1,5 @@
-/* The feed formats. A new one is a file in formats/ and a row in formats.c. */
+/* The feed formats. Most are mappings in the rules. One that needs C is a file in formats/ and a
+ * row in formats.c. */
 #pragma once
 #include "parsers/feeds/command_line.h"
 #include "parsers/feeds/decoder.h"
@@ -13,10 +14,11 @@ struct feed_format {
 
 /* A way to write records as lines, where a line depends on those before it. */
 struct line_syntax {
-    const struct feed_format *format;
-    bool (*starts)(struct arena *arena, const char *line); /* whether the feed starts here */
-    bool has_titles;                                       /* lines before that are no records */
-    size_t state_size;                                     /* a zeroed state is a fresh one */
+    const struct feed_format *format; /* NULL where mappings read its records */
+    bool (*starts)(struct arena *arena,
+                   const char *line); /* whether the feed starts here; may be NULL */
+    bool has_titles;                  /* lines before that are no records */
+    size_t state_size;                /* a zeroed state is a fresh one */
     /* The line has a NUL at its end and none inside, no CR at its end, and may be changed. */
     void (*take)(void *state, struct decoder *decoder, char *line, struct feed_position start);
     /* The rest may be NULL. */
@@ -29,9 +31,10 @@ struct line_syntax {
 };
 
 extern const struct feed_format ocsf_format, table_format, osquery_format, docker_events_format,
-    podman_events_format, docker_inspect_format, falco_format, tetragon_format, sysmon_format,
-    auditd_format, ecs_format, zeek_format, suricata_format;
+    docker_inspect_format, falco_format, tetragon_format, sysmon_format, windows_security_format,
+    auditd_format, ecs_format, suricata_format;
 extern const struct line_syntax csv_syntax, auditd_syntax, zeek_syntax;
+#define ZEEK_FORMAT "zeek" /* the mapping that reads the rows of zeek_syntax */
 
 /* A tool's word for an action on a file. A table of them ends with a NULL word. */
 struct file_word {
@@ -49,11 +52,31 @@ const struct file_word *file_word_in(const struct file_word *words, const struct
 #define SKIPPED_DHCP "a DHCP message that grants no address to a named host"
 
 const struct line_syntax *line_syntax_starting(struct decoder *decoder, const char *line);
-/* Recognises, decodes and reports one record, or each record inside an envelope. */
-void decode_tree(struct decoder *decoder, const struct value *record, struct feed_position start);
-/* The same for a record whose format is known. */
+/* Whether the feed's configuration lets it hold this format. */
+bool format_is_allowed(const struct decoder *decoder, const char *name);
+/* Decodes and reports a record whose format is known. */
 void decode_as(struct decoder *decoder, const struct feed_format *format,
                const struct value *record, struct feed_position start);
+/* The same with a mapping, which the catalog must have. */
+void decode_named(struct decoder *decoder, const char *name, const struct value *record,
+                  struct feed_position start);
 
+/* Each of these decodes and reports a record, or gives false where its formats do not take it. */
+/* The operator's own mappings, and then the format of the last record. */
+bool decode_expected(struct decoder *decoder, const struct value *record,
+                     const struct wrapping *at);
+/* The formats in C. Sets `declined` where one knew the record and did not take it. */
+bool decode_written(struct decoder *decoder, const struct value *record, const struct wrapping *at,
+                    bool *declined);
+/* The built-in mappings. With `expect_more`, the one that fits is tried first from now on. */
+bool decode_mapped(struct decoder *decoder, const struct value *record, const struct wrapping *at,
+                   bool expect_more);
+/* The mappings of lines of text. */
+bool decode_line(struct decoder *decoder, const char *line, const struct wrapping *at);
+bool line_is_mapped(struct decoder *decoder, const char *line);
+
+/* Whether a table with these columns could hold some format's records. */
+bool headings_are_known(const struct decoder *decoder, const struct value *headings);
+bool csv_is_header(struct decoder *decoder, const char *line);
 bool table_has_column(const char *heading);        /* whether the flat tables have it */
 bool is_windows_event(const struct value *record); /* Sysmon's or not, it is never plain ECS */

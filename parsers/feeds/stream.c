@@ -7,8 +7,9 @@
 #include "parsers/feeds/syntax/encoding.h"
 #include "parsers/feeds/syntax/json.h"
 #include "parsers/feeds/syntax/xml.h"
+#include "parsers/feeds/unwrap/unwrap.h"
 
-enum { MAX_SNIFFED = 64 << 10, MAX_STRAY_LINES = 16, MAX_OPENER = 8 };
+enum { MAX_SNIFFED = 64 << 10, MAX_STRAY_LINES = 16 };
 
 struct feed_stream {
     struct decoder decoder;
@@ -21,12 +22,13 @@ struct feed_stream {
     struct buffer converted;
     /* The splitter counts UTF-8, so other encodings keep their own place, line by line. */
     uint64_t wide_offset;
-    struct feed_position wide_settled;
+    struct feed_position wide_consumed;
 
     const struct framing *framing; /* NULL until a line looks like a feed */
     struct buffer sniffed;
     struct feed_preamble preamble;
     struct feed_position strays[MAX_STRAY_LINES]; /* the first lines of the preamble */
+    struct feed_position first_log_line;
     const struct line_syntax *syntax;
     void *state;
 };
@@ -47,22 +49,27 @@ static bool is_remark(const char *line) {
     return !*line;
 }
 
-static void take_json(struct decoder *decoder, const struct piece *piece) {
-    const char *text = piece->text, *end = text + piece->size, *fault = "the line is not JSON";
-    const struct value *record = NULL;
-    if (*text == '{') {
-        record = json_read(&decoder->arena, text, piece->size, &fault);
-    } else if (is_remark(arena_text(&decoder->arena, text, MIN(piece->size, MAX_OPENER)))) {
+static void take_json_or_line(struct decoder *decoder, const struct piece *piece) {
+    if (piece->size && *piece->text == '{') {
+        const char *fault;
+        const struct value *record = json_read(&decoder->arena, piece->text, piece->size, &fault);
+        if (record)
+            unwrap_record(decoder, record, piece->start);
+        else
+            decoder_report(decoder, NULL, piece->start, OUTCOME_UNREADABLE, fault);
         return;
-    } else if ((text = memmem(text, piece->size, "{\"", 2))) {
-        /* Syslog and container runtimes put their own words before a record. */
-        const char *ignored;
-        record = json_read(&decoder->arena, text, (size_t)(end - text), &ignored);
     }
-    if (record)
-        decode_tree(decoder, record, piece->start);
-    else
-        decoder_report(decoder, NULL, piece->start, OUTCOME_UNREADABLE, fault);
+    size_t size = piece->size;
+    while (size && (piece->text[size - 1] == '\r' || piece->text[size - 1] == '\x1a'))
+        size--;
+    const char *line = arena_text(&decoder->arena, piece->text, size);
+    if (strlen(line) < size)
+        decoder_report(decoder, NULL, piece->start, OUTCOME_UNREADABLE,
+                       "the line holds a NUL byte");
+    else if (text_starts(line, "----"))
+        unwrap_idle(decoder);
+    else if (!is_remark(line))
+        unwrap_line(decoder, line, piece->start);
 }
 
 static void take_xml(struct decoder *decoder, const struct piece *piece) {
@@ -73,7 +80,7 @@ static void take_xml(struct decoder *decoder, const struct piece *piece) {
     const char *fault;
     const struct value *record = xml_read_event(&decoder->arena, piece->text, piece->size, &fault);
     if (record)
-        decode_tree(decoder, record, piece->start);
+        unwrap_record(decoder, record, piece->start);
     else
         decoder_report(decoder, NULL, piece->start, OUTCOME_UNREADABLE, fault);
 }
@@ -88,8 +95,8 @@ static void take_line(struct feed_stream *stream, const struct piece *piece) {
         end--;
     char *line = arena_text(&stream->decoder.arena, piece->text + start, end - start);
     if (strlen(line) < end - start)
-        decoder_report(&stream->decoder, stream->syntax->format->name, piece->start,
-                       OUTCOME_UNREADABLE, "the line holds a NUL byte");
+        decoder_report(&stream->decoder, NULL, piece->start, OUTCOME_UNREADABLE,
+                       "the line holds a NUL byte");
     else if (!text_equal(line, "```"))
         stream->syntax->take(stream->state, &stream->decoder,
                              text_starts(line, "\xef\xbb\xbf") ? line + 3 : line, piece->start);
@@ -100,12 +107,22 @@ static void take_piece(void *context, const struct piece *piece) {
     if (piece->fault)
         decoder_report(&stream->decoder, NULL, piece->start, OUTCOME_UNREADABLE, piece->fault);
     else if (stream->framing == &json_framing)
-        take_json(&stream->decoder, piece);
+        take_json_or_line(&stream->decoder, piece);
     else if (stream->framing == &xml_framing)
         take_xml(&stream->decoder, piece);
     else
         take_line(stream, piece);
     arena_reset(&stream->decoder.arena);
+}
+
+static bool try_object(void *context, const struct piece *piece) {
+    struct decoder *decoder = &((struct feed_stream *)context)->decoder;
+    const char *fault;
+    const struct value *record = json_read(&decoder->arena, piece->text, piece->size, &fault);
+    if (record)
+        unwrap_record(decoder, record, piece->start);
+    arena_reset(&decoder->arena);
+    return record;
 }
 
 static bool starts_json(const char *line) {
@@ -114,10 +131,8 @@ static bool starts_json(const char *line) {
     return !*line || *line == '{' || *line == ']';
 }
 
-static bool holds_event_element(const char *line) {
-    while ((line = strstr(line, "<Event")) && !strchr("> \t\r\n", line[strlen("<Event")]))
-        line++;
-    return line;
+static bool starts_xml(const char *line) {
+    return text_starts(line, "<?xml") || text_starts(line, "<Event");
 }
 
 static const struct framing *choose_framing(struct feed_stream *stream, const char *line) {
@@ -127,22 +142,37 @@ static const struct framing *choose_framing(struct feed_stream *stream, const ch
     if (starts_json(start))
         return &json_framing;
     stream->syntax = line_syntax_starting(&stream->decoder, line);
-    arena_reset(&stream->decoder.arena);
     if (stream->syntax) {
         stream->state = must_alloc(stream->syntax->state_size);
         return &line_framing;
     }
-    if (text_starts(start, "<?xml") || text_starts(start, "<Events") || holds_event_element(start))
+    if (starts_xml(start))
         return &xml_framing;
-    return !is_remark(start) && strstr(start, "{\"") ? &json_framing : NULL;
+    const char *bare = arena_text(&stream->decoder.arena, start, strcspn(start, "\r\n"));
+    return !is_remark(start) && line_may_hold_record(&stream->decoder, bare) ? &json_framing : NULL;
 }
 
 static void report_strays(struct feed_stream *stream) {
     if (stream->framing == &xml_framing || (stream->syntax && stream->syntax->has_titles))
         return;
-    for (uint64_t i = 0; i < stream->preamble.lines; i++)
+    struct feed_preamble preamble = stream->preamble;
+    for (uint64_t i = 0; i < preamble.log_lines; i++)
+        decoder_report(&stream->decoder, NULL, stream->first_log_line, OUTCOME_IRRELEVANT,
+                       FOREIGN_LINE);
+    for (uint64_t i = 0; i < preamble.lines - preamble.log_lines; i++)
         decoder_report(&stream->decoder, NULL, stream->strays[MIN(i, MAX_STRAY_LINES - 1)],
                        OUTCOME_UNREADABLE, "the line is not in the feed's format");
+}
+
+static void note_stray(struct feed_stream *stream, const char *line) {
+    struct feed_preamble *preamble = &stream->preamble;
+    uint64_t strays = preamble->lines++ - preamble->log_lines;
+    if (!unwrap_passes_over(&stream->decoder, line)) {
+        if (strays < MAX_STRAY_LINES)
+            stream->strays[strays] = stream->splitter.at;
+    } else if (!preamble->log_lines++) {
+        stream->first_log_line = stream->splitter.at;
+    }
 }
 
 static void add_text(struct feed_stream *stream, const char *text, size_t size);
@@ -168,13 +198,14 @@ static void sniff(struct feed_stream *stream) {
         stream->framing->add(&stream->splitter, line.data, line.size);
     } else {
         struct feed_position *at = &stream->splitter.at;
-        if ((zeros || !is_remark(line.data)) && stream->preamble.lines++ < MAX_STRAY_LINES)
-            stream->strays[stream->preamble.lines - 1] = *at;
+        if (zeros || !is_remark(line.data))
+            note_stray(stream, line.data);
         stream->preamble.binary |= strlen(line.data) < line.size;
         at->offset += line.size;
         at->line += line.data[line.size - 1] == '\n';
-        stream->splitter.settled = *at;
+        stream->splitter.consumed = *at;
     }
+    arena_reset(&stream->decoder.arena);
     buffer_free(&line);
 }
 
@@ -206,10 +237,11 @@ static void add_text(struct feed_stream *stream, const char *text, size_t size) 
     }
 }
 
-static struct feed_position settled_text(const struct feed_stream *stream) {
-    struct feed_position position = stream->splitter.settled;
+static struct feed_position consumed_text(const struct feed_stream *stream) {
+    struct feed_position position = stream->splitter.consumed;
     if (stream->syntax && stream->syntax->hold_back)
         stream->syntax->hold_back(stream->state, &position);
+    unwrap_hold_back(&stream->decoder, &position);
     return position;
 }
 
@@ -225,13 +257,13 @@ static void add_encoded(struct feed_stream *stream, struct cursor bytes) {
         stream->wide_offset += cursor_take(&bytes, (size_t)(part.at - bytes.at)).left;
         add_text(stream, stream->converted.data, stream->converted.size);
         if (!stream->encoding.unit_size && !stream->encoding.high_surrogate &&
-            !stream->sniffed.size && settled_text(stream).offset == stream->splitter.at.offset)
-            stream->wide_settled =
+            !stream->sniffed.size && consumed_text(stream).offset == stream->splitter.at.offset)
+            stream->wide_consumed =
                 (struct feed_position){stream->wide_offset, stream->splitter.at.line};
     }
 }
 
-static void settle_encoding(struct feed_stream *stream) {
+static void detect_encoding(struct feed_stream *stream) {
     struct cursor head = cursor_of(stream->mark, stream->mark_size);
     stream->encoding = encoding_detect(&head);
     stream->wide_offset = stream->splitter.at.offset += stream->mark_size - head.left;
@@ -241,7 +273,10 @@ static void settle_encoding(struct feed_stream *stream) {
 struct feed_stream *feed_stream_new(const struct feed_setup *setup) {
     struct feed_stream *stream = must_alloc(sizeof *stream);
     stream->decoder.setup = *setup;
-    stream->splitter = (struct splitter){.take = take_piece, .context = stream};
+    if (setup->catalog)
+        stream->decoder.catalog = *setup->catalog;
+    stream->splitter =
+        (struct splitter){.take = take_piece, .try_object = try_object, .context = stream};
     return stream;
 }
 
@@ -251,6 +286,7 @@ void feed_stream_free(struct feed_stream *stream) {
     if (stream->syntax && stream->syntax->release)
         stream->syntax->release(stream->state);
     free(stream->state);
+    unwrap_forget(&stream->decoder);
     buffer_free(&stream->splitter.held);
     buffer_free(&stream->converted);
     buffer_free(&stream->sniffed);
@@ -262,7 +298,7 @@ void feed_stream_add(struct feed_stream *stream, struct cursor bytes) {
     while (!stream->encoding.width && bytes.left) {
         stream->mark[stream->mark_size++] = (uint8_t)cursor_uint(&bytes, 1);
         if (stream->mark_size == sizeof stream->mark)
-            settle_encoding(stream);
+            detect_encoding(stream);
     }
     add_encoded(stream, bytes);
 }
@@ -270,37 +306,40 @@ void feed_stream_add(struct feed_stream *stream, struct cursor bytes) {
 void feed_stream_idle(struct feed_stream *stream) {
     if (stream->syntax && stream->syntax->idle)
         stream->syntax->idle(stream->state, &stream->decoder);
+    unwrap_idle(&stream->decoder);
     arena_reset(&stream->decoder.arena);
 }
 
 /* Decides by what has come, because no more of the first line will. */
-static void settle_framing(struct feed_stream *stream) {
+static void detect_framing(struct feed_stream *stream) {
     if (!stream->encoding.width)
-        settle_encoding(stream);
+        detect_encoding(stream);
     while (stream->sniffed.size)
         sniff(stream);
 }
 
 void feed_stream_end(struct feed_stream *stream) {
-    settle_framing(stream);
+    detect_framing(stream);
     if (stream->framing)
         stream->framing->end(&stream->splitter);
     if (stream->syntax && stream->syntax->end)
         stream->syntax->end(stream->state, &stream->decoder);
+    unwrap_end(&stream->decoder);
     arena_reset(&stream->decoder.arena);
     splitter_restart(&stream->splitter, stream->splitter.at);
-    stream->wide_settled = (struct feed_position){stream->wide_offset, stream->splitter.at.line};
+    stream->wide_consumed = (struct feed_position){stream->wide_offset, stream->splitter.at.line};
 }
 
 struct feed_position feed_stream_position(const struct feed_stream *stream) {
-    return stream->encoding.width > 1 ? stream->wide_settled : settled_text(stream);
+    return stream->encoding.width > 1 ? stream->wide_consumed : consumed_text(stream);
 }
 
 void feed_stream_seek(struct feed_stream *stream, struct feed_position position) {
     if (position.offset)
-        settle_framing(stream);
+        detect_framing(stream);
     if (stream->syntax && stream->syntax->forget)
         stream->syntax->forget(stream->state);
+    unwrap_forget(&stream->decoder);
     splitter_restart(&stream->splitter, position);
     buffer_free(&stream->sniffed);
     stream->preamble = (struct feed_preamble){0};
@@ -308,7 +347,7 @@ void feed_stream_seek(struct feed_stream *stream, struct feed_position position)
     stream->encoding = (struct encoding){.width = position.offset ? stream->encoding.width : 0,
                                          .big_endian = stream->encoding.big_endian};
     stream->wide_offset = position.offset;
-    stream->wide_settled = position;
+    stream->wide_consumed = position;
 }
 
 struct feed_preamble feed_stream_preamble(const struct feed_stream *stream) {

@@ -1,12 +1,13 @@
 /* A feed's bytes in, events out: its encoding, its framing and the format of each record. */
 #pragma once
+#include "parsers/feeds/catalog.h"
 #include "parsers/feeds/event.h"
 #include "parsers/feeds/syntax/split.h"
 
 enum outcome_kind { OUTCOME_USED, OUTCOME_IRRELEVANT, OUTCOME_UNREADABLE };
 
 /* What became of one record. Its texts are valid only during the call. */
-struct outcome {
+struct record_outcome {
     enum outcome_kind kind;
     uint64_t line;
     const char *format; /* NULL where none was recognised; lasts */
@@ -15,11 +16,15 @@ struct outcome {
 };
 
 struct feed_setup {
-    const char *source; /* these three must outlive the stream */
+    const char *source; /* the texts must outlive the stream */
     const char *host;   /* for records that name none, or NULL */
+    bool force_host;    /* `host` also replaces the name and id that a record gives */
+    const char *site;   /* or NULL */
     const char *format; /* NULL to recognise it */
+    const struct feed_catalog *catalog; /* NULL for the formats that are written in C alone */
     event_fn *emit;
-    void (*report)(void *context, const struct outcome *outcome); /* after a record's events */
+    void (*report)(void *context,
+                   const struct record_outcome *outcome); /* after a record's events */
     void *context;
 };
 
@@ -39,10 +44,7 @@ void feed_stream_seek(struct feed_stream *stream, struct feed_position position)
 /* The lines that went by before anything looked like a feed. */
 struct feed_preamble {
     uint64_t lines;
+    uint64_t log_lines; /* those of them that other programs wrote to a shared log */
     bool binary;
 };
 struct feed_preamble feed_stream_preamble(const struct feed_stream *stream);
-
-/* The names that `format` takes, by number; NULL after the last. */
-const char *feed_format_name(size_t number);
-bool feed_format_exists(const char *name);

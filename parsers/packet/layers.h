@@ -47,3 +47,4 @@ enum layer link_read_ppp(struct cursor *frame);
 enum layer tunnel_read_gre(struct cursor *frame, uint16_t *vlan);
 /* LAYER_SEGMENT where the datagram is not the tunnel that its port suggests. */
 enum layer tunnel_read_udp(uint16_t port, struct cursor *frame, uint16_t *vlan);
+bool tunnel_has_network_id(uint16_t port); /* in bytes 4 to 6 of its header */

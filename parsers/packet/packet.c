@@ -264,6 +264,10 @@ static __attribute__((noinline)) enum layer enter_udp_tunnels(struct segment *ou
             break;
         struct segment inner = *out;
         inner.vlan = vlan;
+        if (tunnel_has_network_id(out->destination_port)) {
+            inner.overlay = big32(out->payload + 4) >> 8;
+            inner.oddities |= PACKET_OVERLAY;
+        }
         status = walk_from(tunnelled(first, &inner), walk, &inner);
         if (status == LAYER_MALFORMED)
             return LAYER_SEGMENT;

@@ -19,6 +19,7 @@ enum packet_oddity {
     PACKET_TUNNELLED = 1 << 0,
     PACKET_ZERO_LENGTH = 1 << 1,  /* IP length 0, as segmentation offload leaves it */
     PACKET_BAD_CHECKSUM = 1 << 2, /* of an IPv4 header or a TCP SYN; no other is checked */
+    PACKET_OVERLAY = 1 << 3,      /* in VXLAN or Geneve, so `overlay` is set */
 };
 
 /* A TCP segment or a UDP datagram. Of a fragment, the ports and TCP's fields are not set. */
@@ -28,6 +29,7 @@ struct segment {
     uint32_t captured, length; /* of the payload; `length` is its size on the wire */
     uint32_t sequence, acknowledged;
     uint32_t ip_id;
+    uint32_t overlay; /* the innermost virtual network's id */
     uint16_t source_port, destination_port;
     uint16_t checksum;
     uint16_t vlan; /* the sum of its tags, each counted from 1 */
@@ -47,3 +49,5 @@ MUST_USE enum packet_status packet_decode(uint32_t link, const uint8_t *frame, s
                                           size_t missing, struct segment *out);
 /* Goes on from a fragment whose payload is now the whole datagram's. */
 MUST_USE enum packet_status packet_decode_joined(struct segment *segment);
+/* Whether a datagram to this port may have a packet inside. */
+bool packet_is_tunnel_port(uint16_t port);

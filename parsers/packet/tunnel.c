@@ -98,3 +98,13 @@ enum layer tunnel_read_udp(uint16_t port, struct cursor *frame, uint16_t *vlan) 
         return LAYER_SEGMENT;
     }
 }
+
+bool tunnel_has_network_id(uint16_t port) {
+    return port == PORT_VXLAN || port == PORT_VXLAN_GPE || port == PORT_VXLAN_LINUX ||
+           port == PORT_GENEVE;
+}
+
+bool packet_is_tunnel_port(uint16_t port) {
+    return tunnel_has_network_id(port) || port == PORT_GTP_U || port == PORT_GRE ||
+           port == PORT_MPLS || port == PORT_TZSP;
+}

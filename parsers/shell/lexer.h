@@ -10,8 +10,9 @@ struct lexer {
     enum shell_dialect dialect;
     unsigned depth;
     size_t scope;
-    char closer;           /* what ends the innermost list of commands */
-    struct buffer letters; /* of the words being read, the innermost last */
+    char closer;                /* what ends the innermost list of commands */
+    struct buffer letters;      /* of the words being read, the innermost last */
+    size_t substitution_length; /* of the one that ended last */
     struct arena *arena;
     struct shell_script script;
     /* Here-documents whose bodies start on the next line. */

@@ -49,8 +49,8 @@ static bool read_redirection(struct lexer *lexer, struct shell_command *command)
         return false;
     size_t arrows = strspn(at, direction == '<' ? "<" : ">");
     at += arrows;
-    bool duplicates = *at == '&';
-    lexer->at = at + (duplicates || *at == '|' || (*at == '-' && arrows == 2));
+    bool duplicates = *at == '&', both_ways = direction == '<' && *at == '>';
+    lexer->at = at + (duplicates || both_ways || *at == '|' || (*at == '-' && arrows == 2));
     skip_blanks(lexer);
     const char *start = lexer->at;
     struct shell_word word = lexer_read_word(lexer);
@@ -60,8 +60,10 @@ static bool read_redirection(struct lexer *lexer, struct shell_command *command)
     } else if (direction == '<' && arrows == 2) {
         if (lexer->pending_count < MAX_PENDING_DOCUMENTS)
             lexer->pending[lexer->pending_count++] = (struct pending_document){command, word.text};
-    } else if (arrows == 1 && !duplicates) {
-        struct shell_words *files = direction == '<' ? &command->reads : &command->writes;
+    } else if (!duplicates || word.text[strspn(word.text, "0123456789-")]) {
+        struct shell_words *files = both_ways || arrows > 1 ? &command->appends
+                                    : direction == '<'      ? &command->reads
+                                                            : &command->writes;
         ARENA_PUSH(lexer->arena, files->items, files->count, word);
     }
     return true;
@@ -105,67 +107,117 @@ static bool opens_group(const struct lexer *lexer, const struct shell_command *c
     return *lexer->at == '(' && (lexer->dialect == SHELL_POSIX || !command->words.count);
 }
 
+static size_t position(const struct lexer *lexer) {
+    return (size_t)(lexer->at - lexer->text);
+}
+
+/* The pipeline being read, and those that the open `{` and `do` blocks are parts of. */
+struct pipelines {
+    struct shell_pipeline current, outer[SHELL_MAX_DEPTH];
+    size_t depth;
+};
+
+static void take_keyword(const struct lexer *lexer, const char *word, struct pipelines *pipelines) {
+    if ((text_equal(word, "{") || text_equal(word, "do")) && pipelines->depth < SHELL_MAX_DEPTH)
+        pipelines->outer[pipelines->depth++] = pipelines->current;
+    if ((text_equal(word, "}") || text_equal(word, "done")) && pipelines->depth)
+        pipelines->current = pipelines->outer[--pipelines->depth];
+    else if (!pipelines->current.piped)
+        pipelines->current.start = position(lexer) + (*lexer->at == ' ');
+}
+
 /* Reads up to the operator that ends the command. */
-static struct shell_command *read_command(struct lexer *lexer) {
+static struct shell_command *read_command(struct lexer *lexer, struct pipelines *pipelines) {
     struct shell_command *command = arena_alloc(lexer->arena, sizeof *command);
     command->scope = lexer->scope;
-    for (;;) {
+    for (bool started = false;;) {
         skip_blanks(lexer);
-        if (read_comment(lexer) || read_redirection(lexer, command))
+        if (!started)
+            command->start = command->end = position(lexer);
+        if (read_comment(lexer))
             continue;
-        if (opens_group(lexer, command))
-            return command;
-        struct shell_word word = lexer_read_word(lexer);
-        if (word.start == word.end)
-            return command;
-        if (lexer->dialect == SHELL_CMD && !command->words.count)
-            word.text += *word.text == '@';
-        bool continues_line = !*word.text && !word.quoted;
-        if (!continues_line && (command->words.count || !is_keyword(&word)))
+        if (!read_redirection(lexer, command)) {
+            if (opens_group(lexer, command))
+                return command;
+            struct shell_word word = lexer_read_word(lexer);
+            if (word.start == word.end)
+                return command;
+            if (lexer->dialect == SHELL_CMD && !command->words.count)
+                word.text += *word.text == '@';
+            if (!*word.text && !word.quoted) /* the line is continued */
+                continue;
+            if (!command->words.count && is_keyword(&word)) {
+                take_keyword(lexer, word.text, pipelines);
+                continue;
+            }
             ARENA_PUSH(lexer->arena, command->words.items, command->words.count, word);
-        if (lexer->dialect == SHELL_CMD)
-            drop_cmd_condition(&command->words);
+            if (lexer->dialect == SHELL_CMD)
+                drop_cmd_condition(&command->words);
+        }
+        started = true;
+        command->end = position(lexer);
     }
 }
 
-static void read_list(struct lexer *lexer) {
+static void read_scope(struct lexer *lexer, char closer, struct shell_pipeline outer);
+
+static struct shell_pipeline next_pipeline(struct lexer *lexer) {
+    skip_blanks(lexer);
+    return (struct shell_pipeline){lexer->script.count, position(lexer), false};
+}
+
+static void read_list(struct lexer *lexer, struct shell_pipeline outer) {
     const struct shell_command *piped_from = NULL;
+    struct pipelines pipelines = {.current = outer.piped ? outer : next_pipeline(lexer)};
     for (;;) {
-        struct shell_command *command = read_command(lexer);
+        struct shell_command *command = read_command(lexer, &pipelines);
         char ending = *lexer->at;
+        bool pipes = ending == '|' && lexer->at[1] != '|';
         bool case_label = ending == ')' && lexer->closer != ')' && command->words.count == 1;
-        if (!case_label && command->words.count + command->writes.count + command->reads.count) {
+        bool empty = !(command->words.count + command->writes.count + command->reads.count +
+                       command->appends.count);
+        if (!case_label && !empty) {
             command->piped_from = piped_from;
-            piped_from = ending == '|' && lexer->at[1] != '|' ? command : NULL;
+            command->pipeline = pipelines.current;
+            piped_from = pipes ? command : NULL;
             ARENA_PUSH(lexer->arena, lexer->script.commands, lexer->script.count, command);
         }
         lexer->at += ending != '\0';
         if (!ending || ending == lexer->closer)
             return;
+        lexer->at += ending == '|' && (*lexer->at == '|' || *lexer->at == '&');
         if (ending == '\n')
             read_documents(lexer);
-        else if (ending == '(' || ending == '{')
-            lexer_read_commands(lexer, ending == '(' ? ')' : '}');
+        if (ending == '(' || ending == '{')
+            read_scope(lexer, ending == '(' ? ')' : '}', pipelines.current);
+        else if (pipes)
+            pipelines.current.piped = true;
+        else if (ending != '\n' || !empty || !piped_from) /* a line may end with its pipe */
+            pipelines.current = next_pipeline(lexer);
     }
 }
 
-void lexer_read_commands(struct lexer *lexer, char closer) {
+static void read_scope(struct lexer *lexer, char closer, struct shell_pipeline outer) {
     if (lexer->depth == SHELL_MAX_DEPTH) {
         const char *start = lexer->at;
         lexer->at += strlen(start);
         lexer_add_prose(lexer, start);
         return;
     }
-    char outer = lexer->closer;
+    char outer_closer = lexer->closer;
     size_t outer_scope = lexer->scope;
     lexer->scope = lexer->script.scope_count;
     ARENA_PUSH(lexer->arena, lexer->script.outer_scopes, lexer->script.scope_count, outer_scope);
     lexer->closer = closer;
     lexer->depth++;
-    read_list(lexer);
+    read_list(lexer, outer);
     lexer->depth--;
-    lexer->closer = outer;
+    lexer->closer = outer_closer;
     lexer->scope = outer_scope;
+}
+
+void lexer_read_commands(struct lexer *lexer, char closer) {
+    read_scope(lexer, closer, (struct shell_pipeline){0});
 }
 
 struct shell_script shell_parse(const char *text, enum shell_dialect dialect, struct arena *arena) {

@@ -8,10 +8,12 @@ enum { SHELL_MAX_DEPTH = 16 };
 enum shell_dialect { SHELL_POSIX, SHELL_POWERSHELL, SHELL_CMD };
 
 struct shell_word {
-    const char *text;  /* without quotes and escapes; variables and substitutions as written */
-    size_t start, end; /* where it was written */
-    bool quoted;       /* in whole or in part */
-    bool substitutes;  /* holds commands, which the script lists too */
+    const char *text;   /* without quotes and escapes; variables and substitutions as written */
+    size_t start, end;  /* where it was written */
+    bool quoted;        /* in whole or in part */
+    bool substitutes;   /* holds commands, which the script lists too */
+    bool only_commands; /* and nothing else, as "$(pwd)" does */
+    bool expands;       /* has a $ that no single quote or escape protects */
 };
 
 struct shell_words {
@@ -19,13 +21,24 @@ struct shell_words {
     size_t count;
 };
 
+/* The script's commands from number `first` up to a command are those whose output can reach it,
+ * through pipes or substitutions. */
+struct shell_pipeline {
+    size_t first;
+    size_t start; /* where the pipeline was written */
+    bool piped;   /* the command is not the pipeline's first */
+};
+
 struct shell_command {
-    struct shell_words words;  /* leading assignments too, but no keyword such as `then` */
-    struct shell_words reads;  /* files after < */
-    struct shell_words writes; /* files after >, which it empties */
-    const char *input;         /* a here-document or here-string, or NULL */
+    struct shell_words words;   /* leading assignments too, but no keyword such as `then` */
+    struct shell_words reads;   /* files after < */
+    struct shell_words writes;  /* files after >, which it empties */
+    struct shell_words appends; /* files after >> or <> */
+    const char *input;          /* a here-document or here-string, or NULL */
     const struct shell_command *piped_from;
-    size_t scope; /* 0, or the number of its subshell or substitution */
+    struct shell_pipeline pipeline;
+    size_t start, end; /* where it was written, without the body of a here-document */
+    size_t scope;      /* 0, or the number of its subshell or substitution */
 };
 
 struct shell_script {

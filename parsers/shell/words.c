@@ -31,6 +31,7 @@ static void keep_commands(struct lexer *lexer, size_t opener_length, char closer
     const char *start = lexer->at;
     lexer->at += opener_length;
     lexer_read_commands(lexer, closer);
+    lexer->substitution_length = (size_t)(lexer->at - start);
     buffer_add(&lexer->letters, start, (size_t)(lexer->at - start));
     word->substitutes = true;
 }
@@ -40,6 +41,7 @@ static bool keep_expansion(struct lexer *lexer, struct shell_word *word) {
     bool posix = lexer->dialect == SHELL_POSIX;
     if (lexer->dialect == SHELL_CMD)
         return false;
+    word->expands |= *at == '$';
     if (posix && strncmp(at, "$((", 3) == 0)
         keep_brackets(lexer, '(', ')');
     else if (at[0] == '$' && at[1] == '(')
@@ -159,6 +161,8 @@ struct shell_word lexer_read_word(struct lexer *lexer) {
             keep(lexer, 1);
     }
     word.end = (size_t)(lexer->at - lexer->text);
+    word.only_commands =
+        word.substitutes && lexer->letters.size - mark == lexer->substitution_length;
     word.text = arena_text(lexer->arena, lexer->letters.data + mark, lexer->letters.size - mark);
     buffer_truncate(&lexer->letters, mark);
     return word;

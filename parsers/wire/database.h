@@ -9,7 +9,7 @@ enum database_kind { DATABASE_UNKNOWN, DATABASE_POSTGRES, DATABASE_MYSQL, DATABA
 enum database_result { DATABASE_ATTEMPTED, DATABASE_SUCCEEDED, DATABASE_FAILED };
 
 /* The caller's note of which packet some bytes came in. It is only copied. */
-struct database_mark {
+struct database_packet {
     nanos time;
     const char *source;
     uint64_t record;
@@ -19,7 +19,7 @@ struct database_statement {
     enum database_kind kind;
     struct sql_action action;
     enum database_result result;
-    struct database_mark mark; /* of the packet that completed the statement */
+    struct database_packet packet; /* of the packet that completed the statement */
 };
 
 /* Called with DATABASE_ATTEMPTED when a statement is sent, and again if a reply shows its result.
@@ -31,7 +31,7 @@ struct database_bytes {
     struct cursor bytes; /* the side's next bytes in order, split anywhere */
     bool from_client;
     bool after_gap; /* bytes before these were lost */
-    struct database_mark mark;
+    struct database_packet packet;
 };
 
 struct database_reader;

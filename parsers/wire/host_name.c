@@ -75,7 +75,8 @@ bool host_name_from_authority(struct cursor authority, struct host_name *out, ui
     *port = cut_port(&authority);
     if (authority.left >= 2 && authority.at[0] == '[' && authority.at[authority.left - 1] == ']')
         authority = cursor_of(authority.at + 1, authority.left - 2);
-    return host_name_fold(authority, out);
+    bool is_path = authority.left && memchr(authority.at, '/', authority.left);
+    return host_name_fold(is_path ? cursor_of(NULL, 0) : authority, out);
 }
 
 void host_name_from_ip(struct ip ip, struct host_name *out) {

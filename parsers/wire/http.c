@@ -2,7 +2,7 @@
 
 #include "parsers/wire/prefix.h"
 
-enum { METHOD_SHORTEST = 3, METHOD_LONGEST = 20, BLANK_BYTES_SKIPPED = 8 };
+enum { METHOD_SHORTEST = 3, METHOD_LONGEST = 20, BLANK_BYTES_SKIPPED = 8, TEXT_START = 8 };
 
 enum body_stage {
     BODY_COUNTED,      /* `left` bytes to go */
@@ -80,23 +80,60 @@ static bool could_start_line(struct cursor start) {
     return true;
 }
 
+static bool mentions_version(struct cursor line) {
+    for (size_t at = 1; at + 5 <= line.left; at++)
+        if (line.at[at + 4] == '/' && spells(cursor_of(line.at + at, 4), "http"))
+            return true;
+    return false;
+}
+
+static bool starts_as_text(struct cursor bytes) {
+    size_t size = 0;
+    while (size < MIN(bytes.left, TEXT_START) && (bytes.at[size] < 0x7f) &&
+           (bytes.at[size] >= ' ' || bytes.at[size] == '\t'))
+        size++;
+    return size == TEXT_START;
+}
+
+/* Servers forgive much, so a line that is only like a request line still leads to its fields. With
+ * no version it could be another protocol's command, and a field must follow at once. */
+static bool is_damaged_request(struct cursor line, struct cursor after) {
+    struct cursor field;
+    return mentions_version(line) ||
+           (memchr(line.at, '/', line.left) && prefix_take_line(&after, &field) &&
+            memchr(field.at, ':', field.left));
+}
+
+/* For a line that starts with no method. */
+static enum parse_status take_damaged_line(struct cursor *stream) {
+    struct cursor line;
+    return starts_as_text(*stream) && prefix_take_line(stream, &line) && mentions_version(line) &&
+                   !memchr(line.at, ':', TEXT_START)
+               ? PARSE_OK
+               : PARSE_OTHER;
+}
+
 static enum parse_status take_request_line(struct cursor *stream, struct http_request *out) {
     struct cursor method, line;
     enum parse_status status = take_method(stream, &method);
     if (status != PARSE_OK)
-        return status;
+        return status == PARSE_OTHER ? take_damaged_line(stream) : status;
     if (!prefix_take_line(stream, &line))
         return could_start_line(*stream) ? PARSE_NEED_MORE : PARSE_OTHER;
-    line = trim(line);
     size_t version_size = sizeof " HTTP/1.1" - 1;
-    if (line.left <= version_size)
-        return PARSE_OTHER;
-    struct cursor target = cursor_take(&line, line.left - version_size);
-    if (line.at[0] != ' ' || memcmp(line.at + 1, version_start, sizeof version_start - 1) != 0)
-        return PARSE_OTHER;
+    struct cursor version = trim(line);
+    struct cursor target = cursor_take(&version, version.left - MIN(version.left, version_size));
+    if (!target.left || version.at[0] != ' ' ||
+        memcmp(version.at + 1, version_start, sizeof version_start - 1) != 0) {
+        if (!is_damaged_request(cursor_of(line.at - 1, line.left + 1), *stream))
+            return PARSE_OTHER;
+        target = trim(line);
+        target = take_part(&target, ' ');
+    }
     out->method = method;
     out->connect = spells(method, "CONNECT");
-    read_target(trim(target), out);
+    if (trim(target).left)
+        read_target(trim(target), out);
     return PARSE_OK;
 }
 
@@ -169,8 +206,11 @@ enum parse_status http_read_request(struct cursor *stream, struct http_request *
         cursor_take(&head, 1);
     }
     enum parse_status status = take_request_line(&head, out);
+    /* A CONNECT to a path, as Go's RPC sends, opens no tunnel and names nothing. */
+    bool aimless = out->connect && !out->name.length;
+    out->connect &= !aimless;
     if (status == PARSE_OK)
-        status = take_fields(&head, out);
+        status = take_fields(&head, aimless ? NULL : out);
     return end_head(status, stream, head);
 }
 

@@ -1,5 +1,7 @@
 /* SHA-256's compression function (FIPS 180-4) for a few blocks side by side, which the processor's
- * SHA instructions do in little more time than one. Elsewhere it is libcrypto's. */
+ * SHA instructions do in little more time than one. Elsewhere it is libcrypto's.
+ * By tests/tools/quic_speed.c, libcrypto takes 1.7 times as long to derive a QUIC Initial's keys.
+ */
 #pragma once
 #include "parsers/base/base.h"
 

@@ -7,7 +7,8 @@ struct embedded_file {
 };
 
 extern const struct embedded_file embedded_rules[];   /* the rules folder */
-extern const struct embedded_file embedded_report[];  /* sensor/report/assets */
+extern const struct embedded_file embedded_report[];  /* sensor/output/report/assets */
+extern const struct embedded_file embedded_console[]; /* sensor/service/console/assets */
 extern const struct embedded_file embedded_scripts[]; /* the Lua of sensor/store/redis */
 
 #define EMBED(label, path)                                                                         \

@@ -5,6 +5,7 @@
 
 #include "parsers/base/memory.h"
 #include "sensor/base/hash.h"
+#include "sensor/base/list.h"
 
 struct table_node {
     struct table_node *chain, *older, *newer;
@@ -59,18 +60,6 @@ static void grow(struct table *table) {
         chain(table, node);
 }
 
-static void make_newest(struct table *table, struct table_node *node) {
-    node->older = table->newest;
-    node->newer = NULL;
-    *(table->newest ? &table->newest->newer : &table->oldest) = node;
-    table->newest = node;
-}
-
-static void leave_order(struct table *table, struct table_node *node) {
-    *(node->older ? &node->older->newer : &table->oldest) = node->newer;
-    *(node->newer ? &node->newer->older : &table->newest) = node->older;
-}
-
 void *table_get(struct table *table, const void *key, size_t key_size, size_t value_size,
                 bool *added) {
     uint32_t hash = (uint32_t)hash_keyed(hash_secret(), key, key_size);
@@ -87,7 +76,7 @@ void *table_get(struct table *table, const void *key, size_t key_size, size_t va
     node->value_size = value_size;
     memcpy((char *)node->value + value_size, key, key_size);
     chain(table, node);
-    make_newest(table, node);
+    LIST_LINK_NEWEST(table, node);
     table->count++;
     return node->value;
 }
@@ -97,14 +86,15 @@ void table_remove(struct table *table, void *value) {
     while (*link != node)
         link = &(*link)->chain;
     *link = node->chain;
-    leave_order(table, node);
+    LIST_UNLINK(table, node);
     table->count--;
     free(node);
 }
 
 void table_touch(struct table *table, void *value) {
-    leave_order(table, node_of(value));
-    make_newest(table, node_of(value));
+    struct table_node *node = node_of(value);
+    LIST_UNLINK(table, node);
+    LIST_LINK_NEWEST(table, node);
 }
 
 void *table_oldest(const struct table *table) {

@@ -4,8 +4,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "parsers/base/text.h"
+#include "sensor/output/sinks/sinks.h"
 
 enum { MAX_THREADS = 256 };
 
@@ -104,7 +106,8 @@ void cli_parse(struct cli *cli, const struct command *command, const struct cli_
     const char *redis = NULL, *threads = NULL, *format = NULL;
     bool help = false;
     const struct cli_option common[] = {
-        {"config", 'c', "FILE", "the YAML configuration", .text = &cli->config_path},
+        {"config", 'c', "FILE", "the YAML configuration (default: $AGENTTAP_CONFIG)",
+         .text = &cli->config_path},
         {"set", 0, "KEY=VALUE", "override a key; lists are comma-separated", .list = &cli->sets},
         {"rules", 0, "DIR", "add, replace or disable rules", .list = &cli->rule_folders},
         {"redis", 0, "URL", "the shared state", .text = &redis},
@@ -126,6 +129,9 @@ void cli_parse(struct cli *cli, const struct command *command, const struct cli_
     }
     if (help)
         exit_with_help(command, tables);
+    const char *from_environment = getenv("AGENTTAP_CONFIG");
+    if (!cli->config_path && from_environment && *from_environment)
+        cli->config_path = from_environment;
     cli->redis_given = redis != NULL;
     if (redis)
         ARENA_PUSH(&cli->arena, cli->sets.items, cli->sets.count,
@@ -137,15 +143,22 @@ void cli_parse(struct cli *cli, const struct command *command, const struct cli_
                       format));
 }
 
+void cli_default_to_installed_config(struct cli *cli) {
+    if (!cli->config_path && access(INSTALLED_CONFIG, R_OK) == 0)
+        cli->config_path = INSTALLED_CONFIG;
+}
+
 bool cli_load(struct cli *cli, struct error *error) {
     struct config *config = config_load(cli->config_path, cli->sets, error);
-    struct rules *rules = config ? rules_load(config, cli->rule_folders, error) : NULL;
+    bool valid = config && sinks_check_keys(config, error);
+    struct rules *rules = valid ? rules_load(config, cli->rule_folders, error) : NULL;
     if (!rules) {
         config_free(config);
         return false;
     }
     cli->config = config;
     cli->rules = rules;
+    feed_formats_use(rules_feed_formats(rules));
     return true;
 }
 

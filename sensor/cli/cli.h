@@ -1,6 +1,6 @@
 /* What the commands share. A command is one file, cmd_NAME.c, which the build finds by itself. */
 #pragma once
-#include "sensor/rules/rules.h"
+#include "sensor/policy/rules/rules.h"
 
 enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_INCOMPLETE, EXIT_FINDING };
 
@@ -50,3 +50,8 @@ void cli_free(struct cli *cli);
 int cli_fail(enum exit_status status, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Flushes stdout. Returns `status`, or EXIT_FAILED with a message if the output was lost. */
 int cli_finish_output(int status);
+
+#define INSTALLED_CONFIG "/etc/agenttap/agenttap.yaml"
+/* For commands that work on the installed sensor's state. A hunt or a second sensor must not pick
+ * up its feeds and sinks unasked. Call it before cli_load(). */
+void cli_default_to_installed_config(struct cli *cli);

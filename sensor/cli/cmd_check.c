@@ -2,7 +2,8 @@
 
 #include "parsers/base/text.h"
 #include "sensor/cli/cli.h"
-#include "sensor/rules/examples.h"
+#include "sensor/output/sinks/sinks.h"
+#include "sensor/policy/rules/examples.h"
 
 struct tally {
     size_t rules, examples, failures;
@@ -30,9 +31,19 @@ static struct tally report(struct rule_summaries summaries, bool built_in) {
     return tally;
 }
 
+static void warn_of_approvals(struct cli *cli) {
+    for (size_t i = 0; i < cli->config->approval_count; i++) {
+        struct text_list warnings =
+            rules_approval_warnings(cli->rules, &cli->config->approvals[i], &cli->arena);
+        for (size_t j = 0; j < warnings.count; j++)
+            log_line("warning: approval %zu: %s", i + 1, warnings.items[j]);
+    }
+}
+
 /* The built-in examples describe the built-in rules, which the operator is free to override. */
 static int check_examples(struct cli *cli) {
     struct error error;
+    warn_of_approvals(cli);
     struct config *defaults = config_load(NULL, (struct text_list){0}, &error);
     struct rules *plain = defaults ? rules_load(defaults, (struct text_list){0}, &error) : NULL;
     if (!plain) {
@@ -67,8 +78,11 @@ static int explain_command(struct cli *cli, const char *line, const char *folder
     print_field("shown as", rules_redact_command(cli->rules, &process, windows, &cli->arena));
     if (match.agent)
         print_field(match.editor ? "editor" : "agent", match.agent);
-    struct findings findings =
-        rules_judge_command(cli->rules, &process, NULL, windows, NULL, &cli->arena);
+    const char *server = rules_mcp_server(cli->rules, &process, windows, &cli->arena);
+    if (server)
+        print_field("MCP server", server);
+    struct findings findings = rules_judge_process(
+        cli->rules, &process, &(struct command_context){.windows = windows}, &cli->arena);
     for (size_t i = 0; i < findings.count; i++) {
         const struct finding *finding = &findings.items[i];
         print_field(signal_name(finding->signal),
@@ -77,6 +91,7 @@ static int explain_command(struct cli *cli, const char *line, const char *folder
                                  finding->object ? finding->object : "", finding->rule,
                                  finding->asset ? ", asset " : "",
                                  finding->asset ? finding->asset->name : ""));
+        print_field("  cited as", finding->command);
     }
     if (!findings.count)
         print_field("signals", "none");
@@ -98,7 +113,7 @@ static int run(const struct command *command, int argc, char **argv) {
     int status;
     if (cli.arguments.count)
         status = cli_fail(EXIT_USAGE, "check takes no paths; write --config FILE or --rules DIR");
-    else if (!cli_load(&cli, &error))
+    else if (!cli_load(&cli, &error) || (!line && !list && !sinks_check(cli.config, &error)))
         status = cli_fail(EXIT_USAGE, "%s", error.text);
     else if (line)
         status = explain_command(&cli, line, folder, windows);

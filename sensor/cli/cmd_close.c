@@ -1,124 +1,104 @@
 #include <stdio.h>
 
-#include "parsers/base/text.h"
+#include "sensor/cases/actions.h"
+#include "sensor/cases/allowance.h"
 #include "sensor/cli/triage_command.h"
-#include "sensor/format/format.h"
-#include "sensor/format/words.h"
-#include "sensor/triage/allowance.h"
-#include "sensor/triage/audit.h"
 
-struct closing {
-    const char *verdict, *note, *actor, *expires;
-    bool approve;
-    struct text_list signals;
-    struct approval approval;
+struct close_options {
+    struct closing closing;
+    struct allowance_terms terms;
+    bool all, dry_run;
 };
 
-static int check(struct triage *triage, void *options) {
-    struct closing *closing = options;
-    bool benign = text_equal(closing->verdict, "benign");
-    if (triage->cli.arguments.count != 1)
-        return triage_misuse(triage, "name one ID, a session's or an alert's");
-    if (!benign && !text_equal(closing->verdict, "malicious") &&
-        !text_equal(closing->verdict, "inconclusive"))
-        return triage_misuse(triage, "give --as benign, --as malicious or --as inconclusive");
-    if (triage_is_blank(closing->note))
-        return triage_misuse(triage, "give --note, to say why");
-    if (triage_is_blank(closing->actor))
-        return triage_misuse(triage, "--by needs a name");
+static int check_approval(struct triage *triage, struct close_options *options) {
+    struct closing *closing = &options->closing;
+    const struct allowance_terms *terms = &options->terms;
     if (!closing->approve)
-        return closing->expires || closing->signals.count
-                   ? triage_misuse(triage, "--expires and --allow-signals go only with --approve")
+        return terms->expires || terms->starts || terms->signals.count
+                   ? triage_misuse(triage,
+                                   "--expires, --starts and --allow-signals go only with --approve")
                    : EXIT_DONE;
-    if (!benign)
+    if (!text_equal(closing->verdict, "benign"))
         return triage_misuse(triage, "--approve goes only with --as benign");
-    closing->approval.reason = closing->note;
-    bool valid =
-        allowance_parse_expiry(closing->expires, &closing->approval.expires, &triage->error) &&
-        allowance_parse_signals(allowance_split(closing->signals, &triage->cli.arena),
-                                &closing->approval.allow_signals, &triage->error);
-    return valid ? EXIT_DONE : EXIT_USAGE;
+    if (options->all)
+        return triage_misuse(triage, "--approve is for one case; for many, use 'allow add'");
+    if (!terms->expires)
+        return triage_misuse(triage, "give --expires: a date, a duration such as 90d, or never");
+    return allowance_parse(triage->cli.rules, terms, &triage->cli.arena, &closing->approval,
+                           &triage->error)
+               ? EXIT_DONE
+               : EXIT_USAGE;
 }
 
-static json_t *audit_of(const struct closing *closing, const json_t *session) {
-    struct buffer title = {0};
-    words_title(&title, session);
-    bool malicious = text_equal(closing->verdict, "malicious");
-    json_t *audit = audit_new(
-        "close", closing->actor, session,
-        malicious ? MAX(format_severity(session), SEVERITY_HIGH) : SEVERITY_INFO,
-        "%s closed %s as %s: %s", closing->actor, title.data, closing->verdict, closing->note);
-    record_set(audit, "verdict", json_text(closing->verdict));
-    record_set(audit_details(audit), "note", json_text(closing->note));
-    record_set_count(audit_details(audit), "revision",
-                     (uint64_t)record_number(session, "revision"));
-    buffer_free(&title);
-    return audit;
+static int check(struct triage *triage, void *context) {
+    struct close_options *options = context;
+    if (triage->cli.arguments.count != !options->all)
+        return triage_misuse(triage, "name one ID, a case's, a session's or an alert's; or give "
+                                     "--all, to close whatever passes the filters");
+    if (!options->all && !query_is_empty(&triage->query))
+        return triage_misuse(triage, "filters go only with --all");
+    if (!is_closing_verdict(options->closing.verdict))
+        return triage_misuse(triage, "give --as benign, --as malicious or --as inconclusive");
+    if (is_blank(options->closing.note))
+        return triage_misuse(triage, "give --note, to say why");
+    return check_approval(triage, options);
 }
 
-static void warn_of_reach(const struct approval *approval, const json_t *session) {
-    struct buffer beyond = {0};
-    allowance_name_signals(&beyond, allowance_needed(session) & ~approval->allow_signals);
-    if (text_equal(record_text(session, "stage"), "impact"))
-        log_line("no approval covers impact, so the same acts will alert again");
-    else if (beyond.size)
-        log_line(
-            "a session like this one will alert again, unless an approval has --allow-signals %s",
-            beyond.data);
-    if (!approval->agent)
-        log_line("the session has no agent, so the approval covers any agent on that host too");
-    buffer_free(&beyond);
+static bool choose(struct triage *triage, bool all, struct session_list *sessions) {
+    struct case_target target;
+    if (!all)
+        return triage_target(triage, &target) &&
+               action_sessions(&triage->book, target, &triage->cli.arena, sessions, &triage->error);
+    if (!casebook_load(&triage->book, &triage->error))
+        return false;
+    triage->query.pending = true;
+    *sessions = query_sessions(&triage->book, &triage->query, NULL, &triage->cli.arena);
+    return true;
 }
 
-static bool store_with_approval(struct triage *triage, struct closing *closing,
-                                const json_t *session, json_t *audits, json_t *tickets) {
-    struct approval *approval = &closing->approval;
-    struct error cause;
-    if (!allowance_for_session(session, &triage->cli.arena, approval, &cause) ||
-        !approval_complete(approval, &triage->cli.arena, &cause))
-        return error_set(&triage->error, "not closed, since it cannot be approved: %s", cause.text);
-    warn_of_reach(approval, session);
-    struct allowance_change change = {
-        .approval = approval, .actor = closing->actor, .session = session};
-    return allowance_store(&triage->book, &change, audits, tickets, &triage->error);
-}
-
-static int close_case(struct triage *triage, void *options) {
-    struct closing *closing = options;
-    json_t *session = triage_current_session(triage);
-    if (!session)
+static int close_sessions(struct triage *triage, void *context) {
+    struct close_options *options = context;
+    struct closing *closing = &options->closing;
+    struct receipt *receipt = &triage->receipt;
+    struct arena *arena = &triage->cli.arena;
+    struct session_list sessions;
+    if (!choose(triage, options->all, &sessions))
         return EXIT_FAILED;
-    json_t *audits = json_pack("[o]", audit_of(closing, session)), *tickets = json_array();
-    bool done = closing->approve ? store_with_approval(triage, closing, session, audits, tickets)
-                                 : audit_store(&triage->book, (struct store_decision){0}, audits,
-                                               tickets, &triage->error);
-    if (done) {
-        triage_print_audits(triage, audits);
-        audit_deliver(&triage->book, tickets);
-    }
-    json_decref(tickets);
-    json_decref(audits);
-    json_decref(session);
-    return done ? EXIT_DONE : EXIT_FAILED;
+    bool in_brief = triage->cli.format == FORMAT_TEXT && (options->all || sessions.count > 1);
+    const char *summary = closing_summary(options->dry_run ? "This would close" : "Closed",
+                                          closing->verdict, sessions, arena);
+    closing->actor = triage->actor;
+    if (!options->dry_run &&
+        !action_close(&triage->book, closing, sessions, receipt, arena, &triage->error))
+        return EXIT_FAILED;
+    VIEW_EACH(warning, closing->warnings)
+        log_line("%s", *warning);
+    if (in_brief || options->dry_run)
+        puts(summary);
+    triage_print_audits(triage, receipt->audits, in_brief ? sessions.count : 0, receipt->stored);
+    return EXIT_DONE;
 }
 
 static int run(const struct command *command, int argc, char **argv) {
-    struct triage triage = {0};
-    struct closing closing = {.actor = audit_account()};
+    struct triage triage;
+    struct close_options given = {0};
     const struct cli_option options[] = {
-        {"as", 0, "VERDICT", "benign, malicious or inconclusive", .text = &closing.verdict},
-        {"note", 0, "TEXT", "why", .text = &closing.note},
-        {"by", 0, "NAME", "who decided, if not this account", .text = &closing.actor},
+        {"as", 0, "VERDICT", "benign, malicious or inconclusive", .text = &given.closing.verdict},
+        {"note", 0, "TEXT", "why", .text = &given.closing.note},
         {"approve", 0, NULL, "also approve this agent, host, user and providers",
-         .flag = &closing.approve},
+         .flag = &given.closing.approve},
         {"expires", 0, "WHEN", "of the approval: a date, a duration or never",
-         .text = &closing.expires},
+         .text = &given.terms.expires},
+        {"starts", 0, "WHEN", "of the approval: a date or now", .text = &given.terms.starts},
         {"allow-signals", 0, "NAME,...", "of the approval, such as overprivileged",
-         .list = &closing.signals},
+         .list = &given.terms.signals},
+        {"dry-run", 0, NULL, "say how much would be closed", .flag = &given.dry_run},
+        {"all", 0, NULL, "every pending session that passes these filters:", .flag = &given.all},
         {0}};
-    cli_parse(&triage.cli, command, options, argc, argv);
-    return triage_run(&triage, check, close_case, &closing);
+    triage_parse(&triage, command, TRIAGE_BY | TRIAGE_FILTERS, options, argc, argv);
+    return triage_run(&triage, check, close_sessions, &given);
 }
 
-const struct command cmd_close = {"close", "ID --as VERDICT --note TEXT [OPTION...]",
-                                  "Close a session's case, and perhaps approve its like.", run};
+const struct command cmd_close = {
+    "close", "ID|--all --as VERDICT --note TEXT [OPTION...]",
+    "Close a case, a session or many at once, and perhaps approve their like.", run};

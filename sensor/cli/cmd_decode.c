@@ -1,9 +1,9 @@
 #include <stdio.h>
 
 #include "parsers/wire/community_id.h"
-#include "sensor/capture/replay.h"
 #include "sensor/cli/cli.h"
 #include "sensor/cli/decode_events.h"
+#include "sensor/network/capture/replay.h"
 
 static void add_answers(json_t *record, const struct observation *answer) {
     json_t *addresses = json_array(), *aliases = json_array();

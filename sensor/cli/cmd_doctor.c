@@ -3,16 +3,17 @@
 
 #include "parsers/base/text.h"
 #include "sensor/base/clock.h"
-#include "sensor/capture/live.h"
-#include "sensor/capture/replay.h"
-#include "sensor/cli/cli.h"
-#include "sensor/doctor/checks.h"
-#include "sensor/feeds/file.h"
+#include "sensor/cli/live_command.h"
+#include "sensor/endpoint/feeds/file.h"
+#include "sensor/network/capture/live.h"
+#include "sensor/network/capture/replay.h"
+#include "sensor/service/doctor/checks.h"
+#include "sensor/store/open.h"
 
 struct visit {
     struct cli cli;
     struct text_list interfaces, feeds;
-    const char *duration_text, *fail_on_text;
+    const char *state_dir, *duration_text, *fail_on_text;
     nanos duration;
     enum diagnosis_status fail_on; /* DIAGNOSIS_OK for never */
     struct input_files files;
@@ -34,6 +35,17 @@ static bool read_options(struct visit *visit, struct error *error) {
     else if (level)
         return error_set(error, "--fail-on takes warning or problem");
     return visit->cli.format <= FORMAT_JSON || error_set(error, "doctor prints only text or json");
+}
+
+static bool load_config(struct visit *visit, struct error *error) {
+    struct cli *cli = &visit->cli;
+    cli_default_to_installed_config(cli);
+    live_command_set(cli, "state_dir", visit->state_dir);
+    if (!cli_load(cli, error))
+        return false;
+    if (!cli->config->state_dir && text_equal(cli->config_path, INSTALLED_CONFIG))
+        cli->config->state_dir = default_state_dir(&cli->arena);
+    return true;
 }
 
 static void add_configured_feed(struct visit *visit, const struct feed_config *feed) {
@@ -82,7 +94,7 @@ static bool find_inputs(struct visit *visit, struct error *error) {
     if (!visit->captures && !visit->interfaces.count)
         visit->interfaces = config->capture.interfaces;
     return named.count || visit->interfaces.count || config->feed_count || config->sink_count ||
-           config->redis.url || config->redis.sentinels.count ||
+           store_is_redis(config) || config->state_dir ||
            error_set(error,
                      "there is nothing to examine; give -i IFACE, a capture, a feed or --config");
 }
@@ -154,13 +166,15 @@ static int run(const struct command *command, int argc, char **argv) {
         {"interface", 'i', "IFACE", "listen on this interface", .list = &visit.interfaces},
         {"duration", 0, "TIME", "how long to listen (default 10s)", .text = &visit.duration_text},
         {"feed", 0, "PATH", "an endpoint feed, as for watch", .list = &visit.feeds},
+        {"state-dir", 0, "DIR", "the state folder of a sensor without Redis",
+         .text = &visit.state_dir},
         {"fail-on", 0, "STATUS", "exit with 4 on a warning or a problem",
          .text = &visit.fail_on_text},
         {0}};
     struct error error;
     cli_parse(&visit.cli, command, options, argc, argv);
     int status;
-    if (!read_options(&visit, &error) || !cli_load(&visit.cli, &error) ||
+    if (!read_options(&visit, &error) || !load_config(&visit, &error) ||
         !find_inputs(&visit, &error))
         status = cli_fail(EXIT_USAGE, "%s", error.text);
     else if (!examine(&visit, &error))
@@ -173,6 +187,6 @@ static int run(const struct command *command, int argc, char **argv) {
     return status;
 }
 
-const struct command cmd_doctor = {"doctor", "[OPTION...] [-i IFACE | CAPTURE...] [FEED...]",
-                                   "Say what is wrong with a span, its feeds, Redis and the sinks.",
-                                   run};
+const struct command cmd_doctor = {
+    "doctor", "[OPTION...] [-i IFACE | CAPTURE...] [FEED...]",
+    "Say what is wrong with a span, its feeds, the sensors, Redis and the sinks.", run};

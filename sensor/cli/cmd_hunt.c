@@ -6,7 +6,8 @@
 #include "parsers/base/text.h"
 #include "parsers/base/timestamp.h"
 #include "sensor/cli/hunt/hunt.h"
-#include "sensor/feeds/file.h"
+#include "sensor/endpoint/feeds/file.h"
+#include "sensor/output/sinks/sinks.h"
 
 static bool parse_bound(const char *option, const char *text, nanos *out, struct error *error) {
     enum time_status status = text ? time_parse(text, strlen(text), out) : TIME_OK;
@@ -22,8 +23,8 @@ static bool parse_options(struct hunt_options *options, const char *since, const
     if (!parse_bound("--since", since, &options->since, error) ||
         !parse_bound("--until", until, &options->until, error))
         return false;
-    if (until && strlen(until) == strlen("2026-10-05") && strchr(until, '-'))
-        options->until += DAY - 1; /* a date lasts through that day */
+    if (until && time_is_bare_date(until, options->until))
+        options->until += DAY - 1;
     if (options->since > options->until)
         return error_set(error, "--until is before --since");
     options->fails = fail_on != NULL;
@@ -56,7 +57,7 @@ static bool check_destinations(struct hunt *hunt, struct error *error) {
                          options->evidence);
     if (options->send && !hunt->cli->config->sink_count)
         return error_set(error, "--send needs `sinks` in the configuration");
-    return true;
+    return !options->send || sinks_check(hunt->cli->config, error);
 }
 
 /* The config's feeds are hunted too. */

@@ -2,9 +2,8 @@
 
 #include "parsers/base/text.h"
 #include "sensor/cli/live_command.h"
-#include "sensor/feeds/file.h"
-
-enum { SORT_SHARE = 4 }; /* of limits.memory */
+#include "sensor/endpoint/feeds/file.h"
+#include "sensor/policy/config/budget.h"
 
 struct ingest_options {
     bool follow;
@@ -37,7 +36,7 @@ static int ingest_once(struct cli *cli, const char *temp_dir) {
     if (!live)
         return status;
     struct sort_options sorting = {.temp_dir = temp_dir,
-                                   .memory = cli->config->limits.memory / SORT_SHARE};
+                                   .memory = memory_share(cli->config, MEMORY_FEED_SORT)};
     struct sorted_feeds *feeds = sorted_feeds_open(&files, &sorting, &error);
     if (feeds)
         live_take(live, feeds);
@@ -65,7 +64,7 @@ static int ingest(struct cli *cli, const struct ingest_options *options) {
     if (!has_paths && !config->listen.feeds)
         return cli_fail(EXIT_USAGE, "there is nothing to ingest; give a PATH, - or --listen PORT");
     if (options->follow || options->live.listen || !has_paths || is_only_stdin(cli->arguments))
-        return live_command_run(cli, LIVE_FOLLOW, cli->arguments);
+        return live_command_run(cli, LIVE_FOLLOW, cli->arguments, NULL);
     return ingest_once(cli, options->temp_dir);
 }
 

@@ -1,69 +1,33 @@
-#include "parsers/base/text.h"
-#include "sensor/alerts/prevalence.h"
 #include "sensor/base/clock.h"
+#include "sensor/cases/allowance.h"
+#include "sensor/cases/grid.h"
+#include "sensor/cases/usage.h"
 #include "sensor/cli/triage_command.h"
-#include "sensor/format/words.h"
-#include "sensor/triage/grid.h"
-#include "sensor/triage/stack.h"
+#include "sensor/engine/alerts/prevalence.h"
+#include "sensor/output/format/words.h"
 
 struct inventory_options {
-    const char *format, *kind;
+    struct usage_query wanted;
+    const char *format;
     bool totals, draft;
 };
 
-static bool is_among(const char *text, const char *const *choices) {
-    while (*choices && !text_equal(text, *choices))
-        choices++;
-    return *choices != NULL;
-}
-
 static int check(struct triage *triage, void *context) {
-    static const char *const formats[] = {"text", "json", "csv", NULL};
-    static const char *const kinds[] = {"agent", "provider",          "editor",
-                                        "chat",  "container-runtime", NULL};
     const struct inventory_options *options = context;
-    if (triage->cli.arguments.count)
-        return triage_misuse(triage, "inventory takes only options; name a file with --from");
-    if (!is_among(options->format, formats))
+    const struct usage_query *wanted = &options->wanted;
+    bool text = text_equal(options->format, "text");
+    if (!text && !text_equal(options->format, "json") && !text_equal(options->format, "csv"))
         return triage_misuse(triage, "unknown format \"%s\"; choose text, json or csv",
                              options->format);
-    if (options->kind && !is_among(options->kind, kinds))
-        return triage_misuse(
-            triage, "--kind \"%s\" is none of: agent provider editor chat container-runtime",
-            options->kind);
-    if (options->draft &&
-        (options->kind || options->totals || !text_equal(options->format, "text")))
-        return triage_misuse(
-            triage,
-            "--draft-approvals prints YAML, and goes with none of --format, --kind and --totals");
-    return EXIT_DONE;
-}
-
-static bool is_wanted(const struct inventory_options *options, const struct stack_row *row) {
-    return options->totals == (row == row->total) &&
-           (!options->kind || text_equal(options->kind, row->kind));
-}
-
-static bool counts_sessions(const struct stack_row *row) {
-    return text_equal(row->kind, "agent") || text_equal(row->kind, "provider");
-}
-
-static json_t *record_of(const struct stack_row *row) {
-    json_t *record = record_new("usage");
-    record_set(record, "kind", json_text(row->kind));
-    record_set(record, "name", json_text(row->name));
-    record_set_count(record, "hosts", row->total->hosts);
-    record_set_count(record, "users", row->total->users);
-    record_set(record, "rare", json_boolean(row->total->hosts < RARE_BELOW));
-    record_set(record, "host", json_text(row->host));
-    record_set(record, "host_id", json_text(row->host_id));
-    record_set(record, "user", json_text(row->user));
-    record_set_count(record, "count", row->count);
-    record_set(record, "approved",
-               counts_sessions(row) ? json_integer((json_int_t)row->approved) : NULL);
-    record_set(record, "first_seen", json_time(row->first));
-    record_set(record, "last_seen", json_time(row->last));
-    return record;
+    if (wanted->kind && !is_choice(USAGE_KINDS, wanted->kind))
+        return triage_misuse(triage, "--kind \"%s\" is none of:%.*s", wanted->kind,
+                             (int)strlen(USAGE_KINDS) - 1, USAGE_KINDS);
+    bool narrowed = wanted->kind || wanted->name || wanted->unapproved || wanted->by_day ||
+                    options->totals || !query_is_empty(&triage->query);
+    if (options->draft && (narrowed || !text))
+        return triage_misuse(triage,
+                             "--draft-approvals prints YAML, and goes with no filter or --format");
+    return triage_check_no_arguments(triage, NULL);
 }
 
 static void add_csv_row(struct grid *grid, const json_t *record) {
@@ -78,17 +42,20 @@ static void add_csv_row(struct grid *grid, const json_t *record) {
     }
 }
 
-static void print_records(struct triage *triage, const struct stack *stack,
+static void print_records(struct triage *triage, const struct usage *usage,
                           const struct inventory_options *options) {
-    struct grid grid = {.headings = (const char *const[]){
-                            "kind", "name", "hosts", "users", "rare", "host", "host_id", "user",
-                            "count", "approved", "first_seen", "last_seen", NULL}};
+    static const char *const keys[] = {"day",       "kind",      "name",     "hosts",
+                                       "users",     "rare",      "host",     "host_id",
+                                       "user",      "count",     "approved", "first_seen",
+                                       "last_seen", "bytes_out", "bytes_in", "unapproved_bytes_out",
+                                       NULL};
+    struct grid grid = {.headings = keys + !options->wanted.by_day};
     bool csv = text_equal(options->format, "csv");
     triage->cli.format = FORMAT_JSON;
-    for (size_t i = 0; i < stack->count; i++) {
-        if (!is_wanted(options, stack->rows[i]))
+    for (size_t i = 0; i < usage->count; i++) {
+        if (options->totals != (usage->rows[i] == usage->rows[i]->total))
             continue;
-        json_t *record = record_of(stack->rows[i]);
+        json_t *record = usage_to_json(usage->rows[i]);
         if (csv)
             add_csv_row(&grid, record);
         else
@@ -100,54 +67,41 @@ static void print_records(struct triage *triage, const struct stack *stack,
 }
 
 /* The kind, name and spread are left blank after their first row. */
-static void add_text_row(struct grid *grid, const struct stack_row *row, bool first) {
-    char time[WORDS_SIZE];
-    uint64_t hosts = row->total->hosts;
+static void add_text_row(struct grid *grid, const struct usage_row *row, bool first) {
+    char text[WORDS_SIZE];
+    int64_t hosts = row->total->hosts;
+    if (row->day)
+        grid_add(grid, arena_printf(&grid->arena, "%.10s", words_time(row->day, text)));
     grid_add(grid, first ? row->kind : "");
     grid_add(grid, first ? row->name : "");
-    grid_add(grid, first ? arena_printf(&grid->arena, "%llu%s", (unsigned long long)hosts,
-                                        hosts < RARE_BELOW ? " rare" : "")
+    grid_add(grid, first ? arena_printf(&grid->arena, "%jd%s", (intmax_t)hosts,
+                                        hosts < RARE_BELOW && !row->day ? " rare" : "")
                          : "");
     if (row == row->total) {
-        grid_add_count(grid, row->users);
+        grid_add_count(grid, (uint64_t)row->users);
     } else {
         grid_add(grid, row->host);
         grid_add(grid, row->user);
     }
-    grid_add_count(grid, row->count);
-    if (counts_sessions(row))
-        grid_add_count(grid, row->approved);
+    grid_add_count(grid, (uint64_t)row->count);
+    if (usage_counts_sessions(row->kind))
+        grid_add_count(grid, (uint64_t)row->approved);
     else
         grid_add(grid, NULL);
-    grid_add(grid, words_time(row->first, time));
-    grid_add(grid, words_time(row->last, time));
+    grid_add(grid, row->bytes_out ? words_bytes(row->bytes_out, text) : NULL);
+    grid_add(grid, words_time(row->first, text));
+    grid_add(grid, words_time(row->last, text));
 }
 
-static void print_text(const struct stack *stack, const struct inventory_options *options) {
-    static const char *const by_host[] = {"KIND",
-                                          "NAME",
-                                          "HOSTS",
-                                          "HOST",
-                                          "USER",
-                                          "COUNT",
-                                          "APPROVED",
-                                          "FIRST SEEN (UTC)",
-                                          "LAST SEEN (UTC)",
-                                          NULL};
-    static const char *const totals[] = {"KIND",
-                                         "NAME",
-                                         "HOSTS",
-                                         "USERS",
-                                         "COUNT",
-                                         "APPROVED",
-                                         "FIRST SEEN (UTC)",
-                                         "LAST SEEN (UTC)",
-                                         NULL};
-    struct grid grid = {.headings = options->totals ? totals : by_host};
-    for (size_t i = 0; i < stack->count; i++) {
-        const struct stack_row *row = stack->rows[i];
-        if (is_wanted(options, row))
-            add_text_row(&grid, row, row == row->total || stack->rows[i - 1] == row->total);
+static void print_text(const struct usage *usage, const struct inventory_options *options) {
+#define FIGURES "COUNT", "APPROVED", "SENT", "FIRST SEEN (UTC)", "LAST SEEN (UTC)", NULL
+    static const char *const by_host[] = {"DAY", "KIND", "NAME", "HOSTS", "HOST", "USER", FIGURES};
+    static const char *const totals[] = {"DAY", "KIND", "NAME", "HOSTS", "USERS", FIGURES};
+    struct grid grid = {.headings = (options->totals ? totals : by_host) + !options->wanted.by_day};
+    for (size_t i = 0; i < usage->count; i++) {
+        const struct usage_row *row = usage->rows[i];
+        if (options->totals == (row == row->total))
+            add_text_row(&grid, row, row == row->total || usage->rows[i - 1] == row->total);
     }
     if (grid.count)
         grid_print(&grid, stdout);
@@ -157,43 +111,54 @@ static void print_text(const struct stack *stack, const struct inventory_options
 
 static int draft(struct triage *triage, void *options) {
     (void)options;
+    if (!casebook_load(&triage->book, &triage->error))
+        return EXIT_FAILED;
     struct buffer text = {0};
-    bool drafted = stack_draft_approvals(&triage->book, clock_wall(), &text, &triage->error);
-    if (drafted)
-        fputs(text.data, stdout);
+    allowance_draft(&triage->book, clock_wall(), &text);
+    fputs(text.data, stdout);
     buffer_free(&text);
-    return drafted ? EXIT_DONE : EXIT_FAILED;
+    return EXIT_DONE;
 }
 
 static int count(struct triage *triage, void *context) {
     const struct inventory_options *options = context;
-    struct stack stack = {0};
-    bool counted = stack_count(&stack, &triage->book, &triage->error);
-    if (counted && text_equal(options->format, "text"))
-        print_text(&stack, options);
-    else if (counted)
-        print_records(triage, &stack, options);
-    stack_free(&stack);
-    return counted ? EXIT_DONE : EXIT_FAILED;
+    if (!casebook_load_usage(&triage->book, &triage->error))
+        return EXIT_FAILED;
+    struct usage usage = {0};
+    usage_count(&usage, &triage->book, &options->wanted);
+    if (text_equal(options->format, "text"))
+        print_text(&usage, options);
+    else
+        print_records(triage, &usage, options);
+    usage_free(&usage);
+    return EXIT_DONE;
 }
 
 static int run(const struct command *command, int argc, char **argv) {
-    struct triage triage = {0};
-    struct inventory_options chosen = {.format = "text"};
+    struct triage triage;
+    struct inventory_options chosen = {.wanted.query = &triage.query, .format = "text"};
+    const char **filters = triage.query.wanted;
     const struct cli_option options[] = {
-        FROM_OPTION(triage),
-        {"kind", 0, "KIND", "agent, provider, editor, chat or container-runtime",
-         .text = &chosen.kind},
+        {"kind", 0, "KIND", "agent, provider, mcp-server, chat, editor or container-runtime",
+         .text = &chosen.wanted.kind},
+        {"name", 0, "PATTERN", "by the name of what was used", .text = &chosen.wanted.name},
+        {"host", 0, "PATTERN", "by the host's name or id", .text = &filters[BY_HOST]},
+        {"user", 0, "PATTERN", "by user", .text = &filters[BY_USER]},
+        {"since", 0, "DAY", "from this UTC day, or an age such as 30d", .text = &filters[BY_SINCE]},
+        {"until", 0, "DAY", "through this UTC day", .text = &filters[BY_UNTIL]},
+        {"unapproved", 0, NULL, "only use that no approval covers",
+         .flag = &chosen.wanted.unapproved},
+        {"by-day", 0, NULL, "count each day by itself", .flag = &chosen.wanted.by_day},
         {"totals", 0, NULL, "one row for each name, not for each host and user",
          .flag = &chosen.totals},
         {"draft-approvals", 0, NULL, "print config to start an allow-list from",
          .flag = &chosen.draft},
         {"format", 0, "FORMAT", "text, json or csv", .text = &chosen.format},
         {0}};
-    cli_parse(&triage.cli, command, options, argc, argv);
+    triage_parse(&triage, command, TRIAGE_FROM, options, argc, argv);
     return triage_run(&triage, check, chosen.draft ? draft : count, &chosen);
 }
 
 const struct command cmd_inventory = {
-    "inventory", "[OPTION...]", "Count agents and providers by host and user, rare ones first.",
-    run};
+    "inventory", "[OPTION...]",
+    "Count agents, providers and MCP servers by host and user, rare ones first.", run};

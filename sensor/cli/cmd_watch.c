@@ -1,8 +1,10 @@
+#include "sensor/cli/console_command.h"
 #include "sensor/cli/live_command.h"
 
 struct watch_options {
     struct text_list interfaces, feeds;
     const char *filter;
+    bool console;
     struct live_options live;
 };
 
@@ -27,7 +29,10 @@ static int watch(struct cli *cli, const struct watch_options *options) {
         !config->listen.feeds)
         return cli_fail(EXIT_USAGE, "there is nothing to watch; give -i INTERFACE, --feed PATH or "
                                     "--listen PORT, or set capture.interfaces");
-    return live_command_run(cli, LIVE_WATCH, options->feeds);
+    struct console *console = NULL;
+    if (options->console && !(console = console_command_open(cli, (struct text_list){0})))
+        return EXIT_USAGE;
+    return live_command_run(cli, LIVE_WATCH, options->feeds, console);
 }
 
 static int run(const struct command *command, int argc, char **argv) {
@@ -37,6 +42,8 @@ static int run(const struct command *command, int argc, char **argv) {
         {"filter", 0, "EXPRESSION", "a BPF filter; none by default", .text = &given.filter},
         {"feed", 0, "[HOST=]PATH", "follow a file, a folder or - for stdin; may be repeated",
          .list = &given.feeds},
+        {"console", 0, NULL, "serve the console too, at console.listen or on port 8470",
+         .flag = &given.console},
         LIVE_OPTIONS(given.live),
         {0}};
     struct cli cli;

@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
-#include "sensor/feeds/describe.h"
-#include "sensor/feeds/file.h"
+#include "sensor/endpoint/feeds/describe.h"
+#include "sensor/endpoint/feeds/file.h"
 
 struct printing {
     const struct rules *rules;

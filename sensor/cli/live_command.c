@@ -1,5 +1,7 @@
 #include "sensor/cli/live_command.h"
 
+#include "sensor/cli/console_command.h"
+
 void live_command_set(struct cli *cli, const char *key, const char *value) {
     if (value)
         ARENA_PUSH(&cli->arena, cli->sets.items, cli->sets.count,
@@ -49,13 +51,17 @@ static void reload(struct cli *cli, struct live *live) {
         live_note_failed_reload(live, &error);
 }
 
-int live_command_run(struct cli *cli, enum live_role role, struct text_list feeds) {
+int live_command_run(struct cli *cli, enum live_role role, struct text_list feeds,
+                     struct console *console) {
     int status = EXIT_DONE;
     struct live *live = live_command_open(cli, role, feeds, &status);
-    if (!live)
-        return status;
-    while (live_run(live) == LIVE_RELOAD)
-        reload(cli, live);
     struct error error;
-    return live_close(live, &error) ? EXIT_DONE : cli_fail(EXIT_FAILED, "%s", error.text);
+    if (live && console && !console_start(console, live_state_folder(live), &error))
+        status = cli_fail(EXIT_FAILED, "%s", error.text);
+    while (!status && live_run(live) == LIVE_RELOAD) {
+        console_command_reload(cli, console);
+        reload(cli, live);
+    }
+    console_close(console); /* first, so that the sinks still get the audit records of its hooks */
+    return !live || live_close(live, &error) ? status : cli_fail(EXIT_FAILED, "%s", error.text);
 }

@@ -1,11 +1,60 @@
 #include "sensor/cli/triage_command.h"
 
-#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
-#include "sensor/format/format.h"
-#include "sensor/format/words.h"
+#include "sensor/cli/live_command.h"
+#include "sensor/output/format/format.h"
+#include "sensor/output/format/words.h"
+
+static void add_filters(struct query *query, struct cli_option **options, size_t *count,
+                        struct arena *arena) {
+    ARENA_PUSH(arena, *options, *count,
+               (struct cli_option){"pending", 0, NULL, "only those that await a decision",
+                                   .flag = &query->pending});
+    ARENA_PUSH(arena, *options, *count,
+               (struct cli_option){"isolated", 0, NULL, "only those whose host is isolated",
+                                   .flag = &query->isolated});
+    for (size_t i = 0; i < FILTERS; i++)
+        ARENA_PUSH(arena, *options, *count,
+                   (struct cli_option){filter_names[i].name, 0, filter_names[i].value,
+                                       filter_names[i].help, .text = &query->wanted[i]});
+}
+
+void triage_parse(struct triage *triage, const struct command *command, unsigned shared,
+                  const struct cli_option *own, int argc, char **argv) {
+    *triage = (struct triage){.actor.name = audit_account()};
+    const struct {
+        unsigned when;
+        struct cli_option option;
+    } optional[] = {
+        {TRIAGE_LIMIT, {"limit", 0, "N", "only the first N", .text = &triage->limit_text}},
+        {TRIAGE_BY,
+         {"by", 0, "NAME", "who decided, if not this account", .text = &triage->actor.name}},
+        {TRIAGE_FROM,
+         {"from", 0, "PATH", "a file or folder of saved --format json output; may be repeated",
+          .list = &triage->from}},
+        {0,
+         {"state-dir", 0, "DIR", "the state folder of a sensor without Redis",
+          .text = &triage->state_dir}},
+        {0, {0}}};
+    struct arena arena = {0};
+    struct cli_option *options = NULL;
+    size_t count = 0;
+    for (; own && own->name; own++)
+        ARENA_PUSH(&arena, options, count, *own);
+    if (shared & TRIAGE_FILTERS)
+        add_filters(&triage->query, &options, &count, &arena);
+    for (size_t i = 0; i < COUNT(optional); i++)
+        if (!optional[i].when || shared & optional[i].when)
+            ARENA_PUSH(&arena, options, count, optional[i].option);
+    cli_parse(&triage->cli, command, options, argc, argv);
+    arena_free(&arena);
+    cli_default_to_installed_config(&triage->cli);
+    live_command_set(&triage->cli, "state_dir", triage->state_dir);
+}
 
 int triage_misuse(struct triage *triage, const char *format, ...) {
     va_list args;
@@ -15,54 +64,71 @@ int triage_misuse(struct triage *triage, const char *format, ...) {
     return EXIT_USAGE;
 }
 
-bool triage_is_blank(const char *text) {
-    return !text || !text[strspn(text, " \t\r\n")];
+int triage_check_options(struct triage *triage) {
+    const char *limit = triage->limit_text;
+    triage->limit = limit ? strtoul(limit, NULL, 10) : SIZE_MAX;
+    if (limit && (!triage->limit || limit[strspn(limit, "0123456789")]))
+        return triage_misuse(triage, "--limit takes a number from 1, not \"%s\"", limit);
+    if (triage->from.count && (triage->cli.redis_given || triage->state_dir))
+        return triage_misuse(triage, "give --from or %s, not both",
+                             triage->state_dir ? "--state-dir" : "--redis");
+    if (is_blank(triage->actor.name))
+        return triage_misuse(triage, "--by needs a name");
+    return query_prepare(&triage->query, "--", &triage->cli.arena, &triage->error) ? EXIT_DONE
+                                                                                   : EXIT_USAGE;
 }
 
 static int open_casebook(struct triage *triage) {
-    const struct config *config = triage->cli.config;
-    if (triage->from && triage->cli.redis_given)
-        return triage_misuse(triage, "give --from or --redis, not both");
-    if (!triage->from && !config->redis.url && !config->redis.sentinels.count)
-        return triage_misuse(triage, "give --redis URL, or a --config with redis.url; a command "
-                                     "that only reads also takes --from FILE");
     bool bad_settings;
-    if (casebook_open(&triage->book, config, triage->from, &bad_settings, &triage->error))
+    if (casebook_open(&triage->book, triage->cli.config, triage->cli.rules, triage->from,
+                      &bad_settings, &triage->error))
         return EXIT_DONE;
     return bad_settings ? EXIT_USAGE : EXIT_FAILED;
 }
 
 int triage_run(struct triage *triage, triage_fn *check, triage_fn *work, void *options) {
     struct cli *cli = &triage->cli;
-    signal(SIGPIPE, SIG_IGN);
-    cli->config = config_load(cli->config_path, cli->sets, &triage->error);
-    int status = !cli->config ? EXIT_USAGE : check ? check(triage, options) : EXIT_DONE;
+    int status = cli_load(cli, &triage->error) ? triage_check_options(triage) : EXIT_USAGE;
+    status = status ?: check(triage, options);
     status = status ?: open_casebook(triage);
     status = status ?: work(triage, options);
     status = cli_finish_output(status);
+    audit_deliver(&triage->book, &triage->receipt);
     if (status && *triage->error.text)
         log_line("%s", triage->error.text);
     if (!status && triage->book.incomplete)
         status = EXIT_INCOMPLETE;
+    receipt_free(&triage->receipt);
     casebook_close(&triage->book);
     cli_free(cli);
     return status;
 }
 
-json_t *triage_current_session(struct triage *triage) {
-    json_t *session =
-        casebook_session(&triage->book, triage->cli.arguments.items[0], &triage->error);
-    if (!session || !case_is_superseded(session))
-        return session;
-    /* Its successor may be on another host, so the analyst has to look first. */
-    if (record_text(session, "superseded_by"))
-        error_set(&triage->error,
-                  "the evidence of session %s now belongs to session %s; look at that one",
-                  record_text(session, "id"), record_text(session, "superseded_by"));
-    else
-        error_set(&triage->error, "session %s was withdrawn", record_text(session, "id"));
-    json_decref(session);
-    return NULL;
+int triage_check_id(struct triage *triage, void *options) {
+    (void)options;
+    return triage->cli.arguments.count == 1
+               ? EXIT_DONE
+               : triage_misuse(triage, "name one ID: a case's, a session's or an alert's");
+}
+
+int triage_check_no_arguments(struct triage *triage, void *options) {
+    (void)options;
+    struct text_list arguments = triage->cli.arguments;
+    if (arguments.count && !triage->from.count)
+        return triage_misuse(triage,
+                             "\"%s\" is no option; name a file with --from, or see one case with "
+                             "'agenttap show ID'",
+                             arguments.items[0]);
+    VIEW_EACH(path, arguments) {
+        if (access(*path, F_OK) != 0)
+            return triage_misuse(triage, "\"%s\" is neither an option nor a file", *path);
+        ARENA_PUSH(&triage->cli.arena, triage->from.items, triage->from.count, *path);
+    }
+    return EXIT_DONE;
+}
+
+bool triage_target(struct triage *triage, struct case_target *out) {
+    return casebook_find(&triage->book, triage->cli.arguments.items[0], out, &triage->error);
 }
 
 void triage_print(const struct triage *triage, const json_t *record) {
@@ -72,15 +138,35 @@ void triage_print(const struct triage *triage, const json_t *record) {
     buffer_free(&line);
 }
 
-void triage_print_audits(const struct triage *triage, const json_t *audits) {
-    for (size_t i = 0; i < json_array_size(audits); i++) {
+void triage_print_audits(const struct triage *triage, const json_t *audits, size_t from,
+                         size_t to) {
+    for (size_t i = from; i < to; i++) {
         if (triage->cli.format != FORMAT_TEXT) {
             triage_print(triage, json_array_get(audits, i));
             continue;
         }
         struct buffer line = {0};
-        words_line(&line, "%s", words_or(json_array_get(audits, i), "summary", ""));
+        words_line(&line, "%s", view_record(json_array_get(audits, i), NULL).summary ?: "");
         fputs(line.data, stdout);
         buffer_free(&line);
     }
+}
+
+const char *triage_next_step(const struct case_session *session, enum case_status status) {
+    if (case_is_superseded(session))
+        return "superseded";
+    if (status != CASE_OPEN)
+        return case_status_name(status);
+    if (!session->outcome.pending)
+        return NULL;
+    return text_equal(session->outcome.route, "isolate") ? "to isolate" : "to review";
+}
+
+void triage_print_tally(const struct triage *triage, const char *noun, size_t count,
+                        size_t pending) {
+    printf("\n%zu %s%s, %zu awaiting a decision", count, noun, words_plural((int64_t)count),
+           pending);
+    if (triage->limit < count)
+        printf("; %zu not shown", count - triage->limit);
+    puts(".");
 }

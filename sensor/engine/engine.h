@@ -2,7 +2,7 @@
  * come late, twice and in any order. One thread. It reads no clock. */
 #pragma once
 #include "parsers/feeds/event.h"
-#include "sensor/flows/flows.h"
+#include "sensor/network/flows/flows.h"
 #include "sensor/store/store.h"
 
 struct engine;
@@ -17,8 +17,11 @@ struct engine_setup {
      */
     bool live;
     nanos since; /* actions and traffic before this are left out; 0 for no bound */
-    /* Runs after each partition, so that a hunt can empty the outbox. May be NULL. */
-    void (*settled)(void *context);
+    /* Where the engine's time follows an old feed whose next part may still come: the wall clock.
+     * Facts count as received no earlier, so that their sessions stay open to that part. */
+    nanos received_from;
+    /* Runs after each commit with messages, so that a hunt can empty the outbox. May be NULL. */
+    void (*committed)(void *context);
     void *context;
 };
 
@@ -44,22 +47,28 @@ struct interest engine_interest(const struct config *config, const struct rules 
 void engine_observe(struct engine *engine, const struct observation *observation);
 void engine_event(struct engine *engine, const struct event *event);
 void engine_note_loss(struct engine *engine, nanos time); /* packets were dropped about then */
-/* Takes in an entry from another store. */
-void engine_import(struct engine *engine, const struct store_entry *entry);
-/* Takes over an array of approvals from another store. */
-void engine_set_approvals(struct engine *engine, json_t *approvals);
+/* Takes in the facts and approvals of another store, and writes nothing there. */
+enum store_status engine_import(struct engine *engine, struct store *from);
 
-/* Moves the engine's time, writes waiting facts and settles what is due. STORE_OK means that
+/* Moves the engine's time, writes waiting facts and evaluates what is due. STORE_OK means that
  * everything given so far is in the store; otherwise facts wait in a bounded buffer. Live, call it
  * about five times a second. */
 enum store_status engine_advance(struct engine *engine, nanos now);
 /* The same at the end of the input: it waits for nothing, such as a lookup's connection. */
 enum store_status engine_finish(struct engine *engine, nanos now);
+/* Writes waiting facts and finds their hosts, but leaves those for the next advance. */
+enum store_status engine_unload(struct engine *engine, nanos now);
+/* Moves a hunt's facts to an empty store, and goes on with that one. */
+enum store_status engine_change_store(struct engine *engine, struct store *store);
 /* Whether the buffer of waiting facts is half full, so that readers of files should pause. */
 bool engine_backlogged(const struct engine *engine);
+/* Counting visits every address, so the figures of the wire's hosts are those of the last count. */
+void engine_count_hosts(struct engine *engine);
 struct engine_stats engine_stats(const struct engine *engine);
-json_t *
-engine_stats_json(const struct engine_stats *stats); /* `hosts` and `engine` of `coverage` */
+/* Each has `address`, `site`, `last_seen`, and a `name` where a lease or the config gives one. */
+json_t *engine_addresses_without_feed(const struct engine *engine, size_t limit);
+/* `hosts` and `engine` of `coverage`. */
+json_t *engine_stats_json(const struct engine_stats *stats);
 
 /* The running agents' process trees, redacted and versioned. Save them with the feed positions,
  * and restore them before reading on from there. */

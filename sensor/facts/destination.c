@@ -44,7 +44,8 @@ bool destination_classify(const struct policy *policy, struct fact *fact) {
         fact->flags |= FACT_METADATA;
     if (text_equal(class, "encrypted-dns") && fact->kind == FACT_CONNECTION)
         fact->flags |= FACT_ENCRYPTED_DNS;
-    return fact->net.provider || fact->asset || (fact->flags & FACT_METADATA);
+    return fact->net.provider || fact->asset || (fact->flags & FACT_METADATA) ||
+           (name && rules_is_mcp_host(policy->rules, name, strlen(name)));
 }
 
 const char *destination_class(const struct policy *policy, const struct fact *fact) {

@@ -1,7 +1,7 @@
 /* What policy says about where a connection or lookup goes. */
 #pragma once
 #include "sensor/facts/fact.h"
-#include "sensor/rules/rules.h"
+#include "sensor/policy/rules/rules.h"
 
 struct policy {
     const struct config *config;
@@ -9,7 +9,7 @@ struct policy {
 };
 
 /* Sets the provider, asset and metadata fields from the fact's name and server. True if any of
- * them applies. */
+ * them applies, or the name is an MCP server's. */
 bool destination_classify(const struct policy *policy, struct fact *fact);
 void fact_set_asset(struct fact *fact, const struct asset *asset); /* accepts NULL */
 /* "production", "internal", "package-registry" and so on; "external" for the rest. */

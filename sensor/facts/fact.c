@@ -1,177 +1,123 @@
-/* The stored form of a fact: the format version, then a tag and a value for each field that is
- * set. A tag is twice the field's number, plus one where the value is a run of bytes. */
 #include "sensor/facts/fact.h"
 
+#include <assert.h>
+
 #include "sensor/base/hash.h"
+#include "sensor/facts/stored.h"
 
-enum field_type { FIELD_NUMBER, FIELD_TIME, FIELD_TEXT, FIELD_ADDRESS };
+#define FIELD(number, type, member) STORED_FIELD(struct fact, number, type, member, 0)
+#define OWN(number, type, member, kind)                                                            \
+    STORED_FIELD(struct fact, number, type, member, 1U << FACT_##kind)
 
-struct field {
-    enum field_type type;
-    size_t offset, size;
+/* The numbers are stored, so a new field takes the next one. 62 belongs to the engine's notes. */
+static const struct stored_field fields[] = {
+    FIELD(1, NUMBER, flags),
+    FIELD(2, TIME, cited.time),
+    FIELD(3, TEXT, cited.source),
+    FIELD(4, NUMBER, cited.record),
+    FIELD(5, TEXT, sensor),
+    FIELD(6, TEXT, tool),
+    FIELD(7, TIME, known_at),
+    FIELD(8, TIME, until),
+    FIELD(9, TIME, received),
+    FIELD(10, TEXT, host.tool),
+    FIELD(11, TEXT, host.name),
+    FIELD(12, TEXT, host.id),
+    FIELD(13, TEXT, root.agent),
+    FIELD(14, NUMBER, root.pid),
+    FIELD(15, TIME, root.start),
+    FIELD(16, NUMBER, process.pid),
+    FIELD(17, TEXT, process.name),
+    FIELD(18, TEXT, process.command),
+    FIELD(19, TEXT, process.cwd),
+    FIELD(20, TEXT, process.user),
+    FIELD(21, TEXT, process.login_user),
+    FIELD(22, TEXT, process.ancestry),
+    FIELD(23, TEXT, container.id),
+    FIELD(24, TEXT, container.name),
+    FIELD(25, TEXT, container.image),
+    FIELD(26, TEXT, container.pod),
+    FIELD(27, TEXT, container.namespace_name),
+    OWN(28, SIGNAL, action.signal, ACTION),
+    OWN(29, TEXT, action.rule, ACTION),
+    OWN(30, TEXT, action.what, ACTION),
+    OWN(30, TEXT, statement.verb, STATEMENT),
+    OWN(31, TEXT, withdrawal.moved_to, VOID),
+    OWN(31, TEXT, coverage.host_name, COVERAGE),
+    OWN(31, TEXT, inventory.name, INVENTORY),
+    OWN(31, TEXT, statement.table, STATEMENT),
+    OWN(31, TEXT, action.target, ACTION),
+    OWN(31, TEXT, mcp.name, MCP),
+    FIELD(32, TEXT, asset),
+    FIELD(33, TEXT, sandbox),
+    FIELD(34, NUMBER, net.transport),
+    FIELD(35, ADDRESS, net.client.ip),
+    FIELD(36, NUMBER, net.client.port),
+    FIELD(37, ADDRESS, net.server.ip),
+    FIELD(38, NUMBER, net.server.port),
+    FIELD(39, TIME, net.start),
+    FIELD(40, NUMBER, net.protocol),
+    FIELD(41, TEXT, net.name),
+    FIELD(42, TEXT, net.provider),
+    FIELD(43, TEXT, net.ja4),
+    FIELD(44, NUMBER, net.bytes_out),
+    FIELD(45, NUMBER, net.bytes_in),
+    OWN(46, TIME, loop.start, LOOP),
+    OWN(47, NUMBER, loop.turns, LOOP),
+    OWN(48, NUMBER, loop.first_request, LOOP),
+    OWN(49, NUMBER, loop.largest_request, LOOP),
+    OWN(50, NUMBER, loop.bytes_uploaded, LOOP),
+    OWN(51, TEXT, loop.uploads, LOOP),
+    OWN(52, NUMBER, coverage.of, COVERAGE),
+    OWN(52, NUMBER, binding.strength, BINDING),
+    FIELD(53, NUMBER, tie),
+    FIELD(54, TIME, tie_cited.time),
+    FIELD(55, TEXT, tie_cited.source),
+    FIELD(56, NUMBER, tie_cited.record),
+    FIELD(57, NUMBER, folded.count),
+    FIELD(58, NUMBER, folded.bytes_out),
+    FIELD(59, NUMBER, folded.bytes_in),
+    FIELD(60, TIME, folded.last),
+    FIELD(61, NUMBER, folded.early),
+    OWN(63, SIGNAL_NAME, action.signal, ACTION),
+    OWN(64, NUMBER, inventory.kind, INVENTORY),
+    OWN(65, TEXT, loop.likely_agent, LOOP),
+    OWN(66, NUMBER, mcp.remote, MCP),
 };
+static const struct stored_layout layout = {fields, COUNT(fields)};
 
-#define FIELD(type, member)                                                                        \
-    { FIELD_##type, offsetof(struct fact, member), sizeof((struct fact *)0)->member }
-
-/* A field's number is its place here, so add new ones at the end. */
-static const struct field fields[] = {
-    FIELD(NUMBER, kind),
-    FIELD(NUMBER, flags),
-    FIELD(TIME, cited.time),
-    FIELD(TEXT, cited.source),
-    FIELD(NUMBER, cited.record),
-    FIELD(TEXT, sensor),
-    FIELD(TEXT, tool),
-    FIELD(TIME, known_at),
-    FIELD(TIME, until),
-    FIELD(TIME, received),
-    FIELD(TEXT, host.tool),
-    FIELD(TEXT, host.name),
-    FIELD(TEXT, host.id),
-    FIELD(TEXT, root.agent),
-    FIELD(NUMBER, root.pid),
-    FIELD(TIME, root.start),
-    FIELD(NUMBER, process.pid),
-    FIELD(TEXT, process.name),
-    FIELD(TEXT, process.command),
-    FIELD(TEXT, process.cwd),
-    FIELD(TEXT, process.user),
-    FIELD(TEXT, process.login_user),
-    FIELD(TEXT, process.ancestry),
-    FIELD(TEXT, container.id),
-    FIELD(TEXT, container.name),
-    FIELD(TEXT, container.image),
-    FIELD(TEXT, container.pod),
-    FIELD(TEXT, container.namespace_name),
-    FIELD(NUMBER, signal),
-    FIELD(TEXT, rule),
-    FIELD(TEXT, what),
-    FIELD(TEXT, object),
-    FIELD(TEXT, asset),
-    FIELD(TEXT, sandbox),
-    FIELD(NUMBER, net.transport),
-    FIELD(ADDRESS, net.client.ip),
-    FIELD(NUMBER, net.client.port),
-    FIELD(ADDRESS, net.server.ip),
-    FIELD(NUMBER, net.server.port),
-    FIELD(TIME, net.start),
-    FIELD(NUMBER, net.protocol),
-    FIELD(TEXT, net.name),
-    FIELD(TEXT, net.provider),
-    FIELD(TEXT, net.ja4),
-    FIELD(NUMBER, net.bytes_out),
-    FIELD(NUMBER, net.bytes_in),
-    FIELD(TIME, loop.start),
-    FIELD(NUMBER, loop.turns),
-    FIELD(NUMBER, loop.first_request),
-    FIELD(NUMBER, loop.largest_request),
-    FIELD(NUMBER, loop.bytes_uploaded),
-    FIELD(TEXT, loop.uploads),
-    FIELD(NUMBER, coverage),
-    FIELD(NUMBER, tie),
-    FIELD(TIME, tie_cited.time),
-    FIELD(TEXT, tie_cited.source),
-    FIELD(NUMBER, tie_cited.record),
-    FIELD(NUMBER, folded.count),
-    FIELD(NUMBER, folded.bytes_out),
-    FIELD(NUMBER, folded.bytes_in),
-    FIELD(TIME, folded.last),
-    FIELD(NUMBER, folded.early),
-    FIELD(NUMBER, digest),
+const uint8_t fact_traits[FACT_KINDS] = {
+    [FACT_VOID] = TRAIT_KNOWN,
+    [FACT_BINDING] = TRAIT_KNOWN,
+    [FACT_COVERAGE] = TRAIT_KNOWN | TRAIT_OF_HOST | TRAIT_CONTEXT,
+    [FACT_INVENTORY] = TRAIT_KNOWN | TRAIT_OF_HOST | TRAIT_CONTEXT,
+    [FACT_AGENT] = TRAIT_KNOWN | TRAIT_OF_HOST,
+    [FACT_CONTAINER] = TRAIT_KNOWN | TRAIT_OF_HOST,
+    [FACT_SOCKET] = TRAIT_KNOWN | TRAIT_OF_HOST | TRAIT_TRAFFIC,
+    [FACT_LOOKUP] = TRAIT_KNOWN | TRAIT_OF_HOST | TRAIT_TRAFFIC,
+    [FACT_CONNECTION] = TRAIT_KNOWN | TRAIT_OF_HOST | TRAIT_TRAFFIC | TRAIT_ON_CONNECTION,
+    [FACT_STATEMENT] = TRAIT_KNOWN | TRAIT_OF_HOST | TRAIT_TRAFFIC | TRAIT_ON_CONNECTION,
+    [FACT_LOOP] = TRAIT_KNOWN | TRAIT_OF_HOST | TRAIT_TRAFFIC | TRAIT_ON_CONNECTION,
+    [FACT_ACTION] = TRAIT_KNOWN | TRAIT_OF_HOST,
+    [FACT_EXIT] = TRAIT_KNOWN | TRAIT_OF_HOST,
+    [FACT_MCP] = TRAIT_KNOWN | TRAIT_OF_HOST,
+    [FACT_UNLISTED] = TRAIT_KNOWN | TRAIT_OF_HOST,
 };
-
-static uint64_t get_number(const void *at, size_t size) {
-    switch (size) {
-    case 1:
-        return *(const uint8_t *)at;
-    case 2:
-        return *(const uint16_t *)at;
-    case 4:
-        return *(const uint32_t *)at;
-    default:
-        return *(const uint64_t *)at;
-    }
-}
-
-static void set_number(void *at, size_t size, uint64_t value) {
-    switch (size) {
-    case 1:
-        *(uint8_t *)at = (uint8_t)value;
-        break;
-    case 2:
-        *(uint16_t *)at = (uint16_t)value;
-        break;
-    case 4:
-        *(uint32_t *)at = (uint32_t)value;
-        break;
-    default:
-        *(uint64_t *)at = value;
-    }
-}
-
-static void encode_field(size_t number, const void *at, struct buffer *out) {
-    const struct field *field = &fields[number];
-    if (field->type == FIELD_TEXT) {
-        if (*(const char *const *)at) {
-            buffer_pack_number(out, 2 * number + 1);
-            buffer_pack_text(out, *(const char *const *)at);
-        }
-    } else if (field->type == FIELD_ADDRESS) {
-        if (ip_is_known(*(const struct ip *)at)) {
-            buffer_pack_number(out, 2 * number + 1);
-            buffer_pack_number(out, field->size);
-            buffer_add(out, at, field->size);
-        }
-    } else if (get_number(at, field->size)) {
-        buffer_pack_number(out, 2 * number);
-        buffer_pack_number(out, get_number(at, field->size));
-    }
-}
 
 void fact_encode(const struct fact *fact, struct buffer *out) {
-    buffer_pack_number(out, FACT_FORMAT);
-    for (size_t i = 0; i < COUNT(fields); i++)
-        encode_field(i, (const char *)fact + fields[i].offset, out);
-}
-
-static bool decode_field(struct cursor *in, struct fact *out) {
-    uint64_t tag = cursor_unpack_number(in);
-    if (tag / 2 >= COUNT(fields)) { /* a later release's addition */
-        uint64_t value = cursor_unpack_number(in);
-        cursor_take(in, tag % 2 ? value : 0);
-        return true;
-    }
-    const struct field *field = &fields[tag / 2];
-    void *at = (char *)out + field->offset;
-    if (field->type == FIELD_TEXT) {
-        *(const char **)at = cursor_unpack_text(in);
-        return tag % 2 == 1;
-    }
-    uint64_t value = cursor_unpack_number(in);
-    if (field->type == FIELD_ADDRESS) {
-        struct cursor address = cursor_take(in, value);
-        if (address.left == field->size)
-            memcpy(at, address.at, field->size);
-        return tag % 2 == 1 && address.left == field->size;
-    }
-    set_number(at, field->size, value);
-    return tag % 2 == 0 && (field->type == FIELD_NUMBER || value <= TIME_NEVER);
+    assert(fact_has(fact, TRAIT_KNOWN)); /* a new kind needs its row of traits */
+    stored_encode(layout, fact->kind, fact, out);
 }
 
 enum parse_status fact_decode(struct cursor bytes, struct fact *out) {
-    *out = (struct fact){0};
-    uint64_t format = cursor_unpack_number(&bytes);
-    if (format != FACT_FORMAT)
-        return format > FACT_FORMAT ? PARSE_OTHER : PARSE_BAD;
-    while (bytes.left && !bytes.overrun)
-        if (!decode_field(&bytes, out))
-            return PARSE_BAD;
-    if (bytes.overrun)
-        return PARSE_BAD;
-    bool known = out->kind < FACT_KINDS && out->signal < SIGNAL_COUNT && out->tie < TIE_METHODS &&
-                 out->coverage < COVERAGE_KINDS && out->net.protocol <= PROTOCOL_REDIS;
-    return known ? PARSE_OK : PARSE_OTHER;
+    unsigned kind = stored_kind(bytes);
+    *out = (struct fact){.kind = kind < FACT_KINDS ? (enum fact_kind)kind : FACT_VOID};
+    enum parse_status status = stored_decode(layout, bytes, out);
+    bool known = kind < FACT_KINDS && fact_has(out, TRAIT_KNOWN) && out->tie < TIE_METHODS &&
+                 out->net.protocol < PROTOCOLS &&
+                 (kind != FACT_COVERAGE || out->coverage.of < COVERAGE_KINDS) &&
+                 (kind != FACT_INVENTORY || out->inventory.kind < INVENTORY_KINDS);
+    return status == PARSE_OK && !known ? PARSE_OTHER : status;
 }
 
 uint64_t fact_digest(const struct fact *fact, struct buffer *scratch) {

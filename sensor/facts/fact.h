@@ -2,31 +2,37 @@
  * function of facts. Every number in the enums here is stored: add to them, never renumber. */
 #pragma once
 #include "parsers/base/buffer.h"
-#include "sensor/base/signals.h"
 #include "sensor/facts/identity.h"
-#include "sensor/flows/observation.h"
-
-enum { FACT_FORMAT = 1 };
+#include "sensor/facts/observation.h"
+#include "sensor/policy/signals.h"
 
 /* Facts of one moment are taken in this order. */
 enum fact_kind {
-    FACT_VOID,     /* withdrawn; `object` is the partition that it moved to, if it did */
+    FACT_VOID,     /* withdrawn */
     FACT_BINDING,  /* `host` holds `net.client.ip`; with a `net.server`, for that connection only */
     FACT_COVERAGE, /* something that can be seen of the host */
-    FACT_RUNTIME,  /* the host has the container runtime, or the editor, `object` */
-    FACT_AGENT,    /* the process `root` runs */
+    FACT_INVENTORY,  /* something that the host has or uses */
+    FACT_AGENT,      /* the process `root` runs */
     FACT_CONTAINER,  /* started by `root`, or named after `root.agent` */
     FACT_SOCKET,     /* a feed says which process owns a connection */
     FACT_LOOKUP,     /* from the wire, or with a process from a feed */
     FACT_CONNECTION, /* from the wire, as are the next two */
     FACT_STATEMENT,
     FACT_LOOP,
-    FACT_ACTION, /* a command or a file action that gives `signal` */
+    FACT_ACTION, /* a command or a file action that gives a signal */
     FACT_EXIT,   /* of `root`, or else of `container` */
-    /* The engine's own notes. */
-    FACT_ROUTED, /* a copy of a wire fact went to the partition `object` */
-    FACT_SENT,   /* what was last published of a session or an inventory */
+    /* 13 and 14 are the kinds of the engine's notes, which are stored beside facts. */
+    FACT_MCP = 15, /* `root` started or called an MCP server */
+    FACT_UNLISTED, /* the process `root` itself called `net.name`, which is no listed provider */
     FACT_KINDS
+};
+
+enum fact_trait {
+    TRAIT_KNOWN = 1 << 0,
+    TRAIT_OF_HOST = 1 << 1, /* it is judged with the other facts of its host */
+    TRAIT_CONTEXT = 1 << 2, /* it describes the host, and belongs to no session */
+    TRAIT_TRAFFIC = 1 << 3,
+    TRAIT_ON_CONNECTION = 1 << 4, /* the wire showed it on a connection, which a socket may own */
 };
 
 enum fact_flag {
@@ -54,24 +60,42 @@ enum fact_flag {
     FACT_SHARED_ADDRESS = 1 << 21,
     FACT_CONTESTED = 1 << 22, /* several hosts keep claiming the address */
     FACT_ENCRYPTED_DNS = 1 << 23,
-    FACT_SEALED = 1 << 24,     /* the session is final, and its facts have left */
-    FACT_ON_FILE = 1 << 25,    /* the action's `object` is a path */
-    FACT_SUPERSEDED = 1 << 26, /* the session is gone, unless a later fact brings it back */
+    FACT_ON_FILE = 1 << 25, /* the action's `target` is a path */
+    FACT_DAEMON = 1 << 27, /* `root` is a process of an agent that outlived the run that began it */
+    FACT_FROM_SERVER = 1 << 28,   /* a statement from a server's own log; links give it the rest */
+    FACT_SELF_REPORTED = 1 << 29, /* the agent's own telemetry says so; `root.pid` is a stand-in */
 };
 
-enum coverage {
-    COVERS_HOST, /* `object` is the name that a device with an id had then */
+enum feed_coverage {
+    COVERS_HOST,
     COVERS_ANCESTRY,
     COVERS_EXITS,
     COVERS_FILES,
     COVERS_CONTAINER_EVENTS,
     COVERS_WIRE,
-    COVERS_EVICTION,     /* part of an agent's process tree was forgotten */
-    COVERS_HIDDEN_NAMES, /* it uses ECH or encrypted DNS */
+    COVERS_EVICTION,        /* part of an agent's process tree was forgotten */
+    COVERS_HIDDEN_NAMES,    /* it uses ECH or encrypted DNS */
+    COVERS_BROKEN_ANCESTRY, /* a process that may be an agent's, or `root`'s, has no known parent */
     COVERAGE_KINDS
 };
 
-enum tie_method { TIE_NONE, TIE_DHCP, TIE_FEED, TIE_SOCKET, TIE_CONFIG, TIE_METHODS };
+/* How an address was tied to a host. */
+enum tie_method {
+    TIE_NONE,
+    TIE_DHCP,
+    TIE_FEED,
+    TIE_SOCKET,
+    TIE_CONFIG,
+    TIE_MATCHED, /* its connections kept matching the host's sockets in server, port and time */
+    TIE_METHODS
+};
+
+enum inventory_kind {
+    INVENTORY_PROGRAM, /* a container runtime or, with FACT_EDITOR, an editor */
+    INVENTORY_AGENT,   /* it ran only to print its version or help */
+    INVENTORY_MCP_SERVER,
+    INVENTORY_KINDS
+};
 
 struct citation {
     nanos time;
@@ -108,7 +132,15 @@ struct fact_net {
 struct fact_loop {
     nanos start;
     uint64_t turns, first_request, largest_request, bytes_uploaded;
-    const char *uploads; /* decimal numbers, each followed by a space */
+    const char *uploads;      /* decimal numbers, each followed by a space */
+    const char *likely_agent; /* or NULL */
+};
+
+struct fact_action {
+    enum signal signal;
+    const char *rule;   /* its id */
+    const char *what;   /* follows a subject: "ran the tests" */
+    const char *target; /* what was acted on, safe to print */
 };
 
 /* Texts are borrowed. */
@@ -125,11 +157,8 @@ struct fact {
     struct root root;
     struct fact_process process;
     struct fact_container container;
-    enum signal signal;
-    const char *rule, *what, *object, *asset, *sandbox;
+    const char *asset, *sandbox;
     struct fact_net net;
-    struct fact_loop loop;
-    enum coverage coverage;
     enum tie_method tie;
     struct citation tie_cited;
     struct {
@@ -137,7 +166,31 @@ struct fact {
         nanos last;
         uint8_t early; /* some could still have changed */
     } folded;          /* the like facts that this one also stands for */
-    uint64_t digest;   /* notes only */
+    union {            /* only the member for `kind` may be read */
+        struct {
+            const char *moved_to; /* the partition that has it now, or NULL */
+        } withdrawal;
+        struct {
+            enum feed_coverage of;
+            const char *host_name; /* for COVERS_HOST: what a device with an id was called then */
+        } coverage;
+        struct {
+            const char *name;
+            enum inventory_kind kind;
+        } inventory;
+        struct {
+            uint32_t strength; /* for TIE_MATCHED: bits of evidence that it is no coincidence */
+        } binding;
+        struct {
+            const char *name; /* a package, image, program or host name; never an argument */
+            uint8_t remote;
+        } mcp;
+        struct {
+            const char *verb, *table; /* "DROP TABLE" and "orders" */
+        } statement;
+        struct fact_loop loop;
+        struct fact_action action;
+    };
 };
 
 #define UNKNOWN_AGENT "unknown"
@@ -148,12 +201,24 @@ MUST_USE enum parse_status fact_decode(struct cursor bytes, struct fact *out);
 /* Changes whenever anything but `received` does. */
 uint64_t fact_digest(const struct fact *fact, struct buffer *scratch);
 
+extern const uint8_t fact_traits[FACT_KINDS];
+static inline bool fact_has(const struct fact *fact, enum fact_trait trait) {
+    return fact_traits[fact->kind] & trait;
+}
+
+/* What was done, for a fact of any kind. It is empty where the fact is no act. */
+static inline struct fact_action fact_deed(const struct fact *fact) {
+    if (fact->kind == FACT_STATEMENT)
+        return (struct fact_action){.what = fact->statement.verb, .target = fact->statement.table};
+    return fact->kind == FACT_ACTION ? fact->action : (struct fact_action){0};
+}
+
 static inline nanos fact_moment(const struct fact *fact) {
     return fact->known_at ? fact->known_at : fact->cited.time;
 }
 
 /* Whether it is too old for any late fact to change its meaning. */
-static inline bool fact_settled(const struct fact *fact, nanos horizon) {
+static inline bool fact_is_final(const struct fact *fact, nanos horizon) {
     return fact_moment(fact) < horizon && fact->received < horizon;
 }
 
@@ -166,7 +231,7 @@ static inline bool fact_is_plain_llm(const struct fact *fact) {
  * then the longest step between two advances of a hunt. */
 #define ENGINE_STEP (30 * MINUTE)
 #define BINDING_REACH HOUR
-static inline nanos settling_time(nanos max_lateness) {
+static inline nanos finality_delay(nanos max_lateness) {
     return max_lateness + BINDING_REACH + ENGINE_STEP;
 }
 

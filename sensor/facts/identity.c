@@ -51,9 +51,19 @@ static bool same_id(const struct identity *a, const struct identity *b) {
     return a->id && b->id && strcasecmp(a->id, b->id) == 0;
 }
 
+/* Its token covers the full name only, so it must not join another feed by the short one. */
+static bool is_confined(const struct identity *identity) {
+    size_t length = identity->id && identity->name ? strlen(identity->name) : 0;
+    return length && strncasecmp(identity->id, identity->name, length) == 0 &&
+           identity->id[length] == SCOPED_ID_MARK && short_name_length(identity->name) < length;
+}
+
 bool identities_conflict(const struct identity *a, const struct identity *b) {
     if (same_id(a, b))
         return false;
+    if ((is_confined(a) || is_confined(b)) && identity_from_feed(a) && identity_from_feed(b) &&
+        (!a->name || !b->name || strcasecmp(a->name, b->name) != 0))
+        return true;
     if (a->id && b->id && text_equal(a->tool, b->tool))
         return true;
     const char *ours = domain_of(a), *theirs = domain_of(b);

@@ -8,6 +8,10 @@ struct identity {
     const char *name, *id;
 };
 
+/* A token that is limited to some hosts cannot vouch for a device id, which might be any host's.
+ * Its hosts get the id NAME#ID, where NAME is the shortest form of the name that it covers. */
+#define SCOPED_ID_MARK '#'
+
 #define HOST_PARTITION "h:"
 #define ADDRESS_PARTITION "a:"
 enum { PARTITION_SIZE = 320 };

@@ -19,7 +19,7 @@ static void enqueue(struct fact_queue *queue, const char *partition, const struc
         return;
     }
     struct fact stamped = *fact;
-    stamped.received = queue->now;
+    stamped.received = MAX(queue->now, queue->received_from);
     stamped.sensor = fact->sensor ? fact->sensor : queue->sensor;
     buffer_truncate(&queue->scratch, 0);
     fact_encode(&stamped, &queue->scratch);
@@ -70,6 +70,10 @@ bool fact_queue_is_earliest(struct fact_queue *queue, uint64_t id, nanos time) {
 void fact_queue_put_earliest(struct fact_queue *queue, const char *partition,
                              const struct fact *fact, enum audience audience) {
     enqueue(queue, partition, fact, TOP_REVISION - (uint64_t)fact->cited.time / 1000, audience);
+}
+
+void fact_queue_forget_sent(struct fact_queue *queue) {
+    table_free(&queue->firsts);
 }
 
 static void remove_oldest(struct fact_queue *queue) {

@@ -8,6 +8,7 @@
 struct fact_queue {
     size_t max_bytes;
     nanos now;
+    nanos received_from; /* see struct engine_setup */
     const char *sensor;
     uint64_t queued, dropped;
     /* Private. */
@@ -29,6 +30,8 @@ void fact_queue_withdraw(struct fact_queue *queue, const char *partition, uint64
 bool fact_queue_is_earliest(struct fact_queue *queue, uint64_t id, nanos time);
 void fact_queue_put_earliest(struct fact_queue *queue, const char *partition,
                              const struct fact *fact, enum audience audience);
+/* After the store has lost data, so that each of those things is put again when next seen. */
+void fact_queue_forget_sent(struct fact_queue *queue);
 
 enum store_status fact_queue_flush(struct fact_queue *queue, struct store *store);
 void fact_queue_free(struct fact_queue *queue);

@@ -5,25 +5,21 @@
 
 #include "parsers/base/memory.h"
 #include "parsers/base/text.h"
+#include "sensor/base/heap.h"
 
-static void put(struct deadlines *deadlines, struct deadline *deadline, size_t place) {
-    deadlines->heap[place] = deadline;
-    deadline->place = place;
+static bool is_earlier(const void *a, const void *b) {
+    return ((const struct deadline *)a)->time < ((const struct deadline *)b)->time;
 }
 
+static void note_place(void *deadline, size_t place) {
+    ((struct deadline *)deadline)->place = place;
+}
+
+static const struct heap_order earliest_first = {is_earlier, note_place};
+
 void deadlines_move(struct deadlines *deadlines, struct deadline *deadline, nanos time) {
-    struct deadline **heap = deadlines->heap;
-    size_t place = deadline->place;
     deadline->time = time;
-    for (; place && heap[(place - 1) / 2]->time > time; place = (place - 1) / 2)
-        put(deadlines, heap[(place - 1) / 2], place);
-    for (size_t child; (child = 2 * place + 1) < deadlines->count; place = child) {
-        child += child + 1 < deadlines->count && heap[child + 1]->time < heap[child]->time;
-        if (heap[child]->time >= time)
-            break;
-        put(deadlines, heap[child], place);
-    }
-    put(deadlines, deadline, place);
+    heap_fix(deadlines->heap, deadlines->count, deadline->place, earliest_first);
 }
 
 void deadlines_add(struct deadlines *deadlines, struct deadline *deadline, const char *name) {
@@ -32,16 +28,12 @@ void deadlines_add(struct deadlines *deadlines, struct deadline *deadline, const
         deadlines->heap =
             must_realloc(deadlines->heap, deadlines->capacity * sizeof(struct deadline *));
     }
-    *deadline = (struct deadline){.name = name, .place = deadlines->count++};
-    deadlines_move(deadlines, deadline, TIME_NEVER);
+    *deadline = (struct deadline){.time = TIME_NEVER, .name = name};
+    heap_push(deadlines->heap, &deadlines->count, deadline, earliest_first);
 }
 
 void deadlines_remove(struct deadlines *deadlines, struct deadline *deadline) {
-    struct deadline *last = deadlines->heap[--deadlines->count];
-    if (last == deadline)
-        return;
-    last->place = deadline->place;
-    deadlines_move(deadlines, last, last->time);
+    heap_remove(deadlines->heap, &deadlines->count, deadline->place, earliest_first);
 }
 
 static int by_time(const void *left, const void *right) {
@@ -54,12 +46,12 @@ size_t deadlines_passed(const struct deadlines *deadlines, const char *prefix, n
                         struct arena *arena, const char ***names) {
     struct deadline **passed = NULL;
     size_t count = 0, kept = 0;
-    if (deadlines->count && deadlines->heap[0]->time <= now)
+    if (deadlines->count && ((struct deadline *)deadlines->heap[0])->time <= now)
         ARENA_PUSH(arena, passed, count, deadlines->heap[0]);
     for (size_t i = 0; i < count; i++) {
         size_t first = 2 * passed[i]->place + 1;
         for (size_t child = first; child < MIN(first + 2, deadlines->count); child++)
-            if (deadlines->heap[child]->time <= now)
+            if (((struct deadline *)deadlines->heap[child])->time <= now)
                 ARENA_PUSH(arena, passed, count, deadlines->heap[child]);
     }
     for (size_t i = 0; i < count; i++)

@@ -9,7 +9,7 @@ struct deadline {
 };
 
 struct deadlines {
-    struct deadline **heap;
+    void **heap; /* of struct deadline */
     size_t count, capacity;
 };
 

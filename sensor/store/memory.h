@@ -4,4 +4,3 @@
 /* Keeps documents and sightings for `lookback`, and archives nothing. Above `memory` bytes, it
  * evicts the partitions and documents written longest ago, and counts them. */
 struct store *memory_store_new(size_t memory, nanos lookback);
-uint64_t memory_store_evicted(const struct store *store);

@@ -37,3 +37,9 @@ def measure(command: Sequence[str | Path], stdin: IO[bytes] | None = None) -> Ru
         out.seek(0)
         return Run(seconds, usage.ru_utime + usage.ru_stime, int(peak.read().split()[-1]) / 1024,
                    out.read())
+
+
+def cpu_seconds(pid: int) -> float:
+    """What a running process has used so far."""
+    threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
+    return sum(int(path.read_text().split()[0]) for path in threads) / 1e9

@@ -1,4 +1,4 @@
-#include "sensor/config/config.h"
+#include "sensor/policy/config/config.h"
 #include "tests/fuzz/memory_file.h"
 
 static void check(const char *path, struct text_list sets) {

@@ -82,7 +82,7 @@ static void send_event(struct engine *engine, struct cursor *in, nanos now) {
 
 static void send_observation(struct engine *engine, struct cursor *in, nanos now) {
     struct observation seen = {.time = now, .source = "wire", .seen_at = now, .verb = "DROP TABLE"};
-    seen.kind = cursor_uint(in, 1) % (OBSERVED_STATEMENT + 1);
+    seen.kind = cursor_uint(in, 1) % (OBSERVED_NAME + 1);
     seen.name = PICK(in, names);
     seen.client.ip = pick_address(in);
     seen.server.ip = pick_address(in);

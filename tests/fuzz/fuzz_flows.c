@@ -1,6 +1,6 @@
 /* One byte of interest, then raw IP packets: a byte of pause, one of bytes cut off, and a part. The
  * tables are as small as they can be, so that evictions happen. */
-#include "sensor/flows/flows.h"
+#include "sensor/network/flows/flows.h"
 #include "tests/fuzz/wire.h"
 
 enum { LINK_RAW = 101, MEMORY = 128 * 1024, SMALL_PAUSES = 128 };

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "parsers/base/text.h"
-#include "sensor/rules/rules.h"
+#include "sensor/policy/rules/rules.h"
 
 #define CANARY "~c4n4ry~"
 

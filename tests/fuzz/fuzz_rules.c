@@ -1,6 +1,6 @@
 /* A rule file laid over the built-in ones, and then its examples. */
-#include "sensor/config/document.h"
-#include "sensor/rules/examples.h"
+#include "sensor/policy/config/document.h"
+#include "sensor/policy/rules/examples.h"
 #include "tests/fuzz/memory_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -1,8 +1,11 @@
 """At least once, whatever happens to the sensor, its disk or one of its receivers; and no flood."""
+import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
+from support.feed import Feed
 from support.receivers import Receiver, Reply
 from support.sensor import agent_on, lines, recent_feed
 
@@ -32,6 +35,13 @@ def test_the_spool_outlives_the_process(sensors, closing, ending):
     sensors.watch("--listen", 0, config=config).stop()
     assert hook.stored[:2] == alerts
     assert {record["id"] for record in hook.stored} == {alert["id"] for alert in alerts}
+
+
+def test_a_spool_of_the_first_release_is_delivered(sensors, closing, tmp_path):
+    hook = closing(Receiver())
+    shutil.copytree(Path(__file__).with_name("spool-1"), tmp_path / "sensor-state/watch/spool")
+    sensors.watch("--listen", 0, config={"sinks": [webhook(hook, "our siem")]}).stop()
+    assert hosts(hook) == ["a", "b"]
 
 
 def test_a_stalled_sink_holds_back_no_other(sensors, closing):
@@ -83,18 +93,19 @@ def test_a_full_disk_loses_nothing(sensors, closing, tmp_path):
     hook = closing(Receiver())
     (tmp_path / "disk").mkdir()
     on_small_disk = ["unshare", "--mount", "sh", "-c",
-                     'mount -t tmpfs -o size=256k none disk && exec "$@"', "sh"]
+                     'mount -t tmpfs -o size=16m none disk && exec "$@"', "sh"]
     sensor = sensors.watch("--listen", 0, prefix=on_small_disk,
                            config={"state_dir": "disk", "sinks": [webhook(hook)]})
     filler = f"/proc/{sensor.process.pid}/cwd/disk/filler"
     assert subprocess.run(["cp", "/dev/zero", filler], stderr=subprocess.DEVNULL).returncode
     names = [f"h{number:02}" for number in range(20)]
-    assert sensor.post(b"".join(map(agent_on, names)))[0] == 200
-    assert "No space" in sensor.wait_for("health", condition="checkpoint-failed")["summary"]
-    assert sorted(hosts(hook)) == names
+    upload = b"".join(map(agent_on, names))
+    assert sensor.post(upload)[0] == 503  # so the sender keeps it
+    assert "is full" in sensor.wait_for("health", condition="store-unavailable")["summary"]
     subprocess.run(["rm", filler], check=True)
-    sensor.wait_for("health", condition="checkpoint-failed", state="cleared")
-    assert sensor.stop().alerts == hook.stored
+    sensor.wait_until(lambda: sensor.post(upload)[0] == 200, "the upload to be taken")
+    sensor.wait_for("health", condition="store-unavailable", state="cleared")
+    assert sensor.stop().alerts == hook.stored and sorted(hosts(hook)) == names
 
 
 def test_min_severity(sensors, closing):
@@ -135,3 +146,33 @@ def test_impact_is_never_held_back(sensors, closing):
     impacts = [alert for alert in sensor.stop().alerts if alert["stage"] == "impact"]
     assert len({alert["session"] for alert in impacts}) == 2
     assert [record for record in hook.stored if record["stage"] == "impact"] == impacts
+
+
+def test_a_new_risk_signal_is_never_held_back(sensors, closing):
+    hook = closing(Receiver())
+    sensor = sensors.watch("--listen", 0, config={"sinks": [webhook(hook, repeat_after="1h")]})
+    feed = recent_feed()
+    agent = feed.host("a").start(0, "claude")
+    agent.looks_up(1, "api.anthropic.com")
+    agent.shell(2, "cat /home/ana/.aws/credentials")
+    agent.shell(3, "terraform destroy -auto-approve")
+    sensor.post(lines(feed.records))
+    sensor.stop()
+    assert [record.get("new_signals") for record in hook.stored if record["stage"] == "active"][
+        1:] == [["credentials"], ["destructive"]]
+
+
+def test_versions_of_a_long_session_get_different_keys(sensors, agenttap, closing, tmp_path):
+    hook = closing(Receiver())
+    config = sensors.configure({"sinks": [webhook(hook, records=["session"])]})
+    for last in "a.py", "b.py", "b.py":
+        feed = Feed()
+        agent = feed.host("a").start(0, "claude")
+        for at in range(1, 60):
+            agent.writes(at, f"src/{'deep/' * 20}{at}.py")
+        agent.writes(60, f"src/z/{last}")
+        agenttap.hunt("-c", config, "--send", feed.write(tmp_path / "edr.jsonl"))
+    first, second, _ = hook.requests
+    assert first.body[:4096] == second.body[:4096] and first.body != second.body
+    keys = [request.headers["Idempotency-Key"] for request in hook.requests]
+    assert keys[0] != keys[1] == keys[2]

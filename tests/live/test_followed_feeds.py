@@ -2,6 +2,7 @@
 import gzip
 import os
 import shutil
+import time
 
 import pytest
 
@@ -122,7 +123,7 @@ def test_an_agent_keeps_its_session_over_a_restart(sensors, path):
     append(path, lines(feed.records[-1:]))
     result = sensors.watch("--feed", path.name).stop()
     assert result.session(id=alert["session"])["signals"] == ["harness", "validation"]
-    assert {again["id"] for again in result.alerts} <= {alert["id"]}
+    assert [again["stage"] for again in result.alerts if again["id"] != alert["id"]] == ["active"]
 
 
 def test_kill_9_loses_no_alert_and_makes_no_new_id(sensors, path):
@@ -144,7 +145,8 @@ def test_a_damaged_checkpoint_means_reading_again(sensors, path, tmp_path):
     saved.write_bytes(saved.read_bytes()[:-3])
     result = sensors.watch("--feed", path.name).stop()
     assert "is damaged" in result.stderr
-    assert [again["id"] for again in result.alerts] == [alert["id"]]
+    assert records_read(result) == 1 and not result.alerts
+    assert result.session()["id"] == alert["session"]
 
 
 def test_new_files_in_a_folder(sensors, tmp_path):
@@ -183,3 +185,57 @@ def test_a_named_pipe_takes_one_writer_after_another(sensors, path):
         append(path, agent_on(host))
         sensor.wait_for("alert", host=host)
     assert records_read(sensor.stop()) == 2
+
+
+def rotate_and_compress(path, count):
+    for number in range(count, 0, -1):
+        path.with_name(f"{path.name}.{number}.gz").rename(f"{path}.{number + 1}.gz")
+    path.with_name(f"{path.name}.1.gz").write_bytes(gzip.compress(path.read_bytes()))
+    path.unlink()
+
+
+@pytest.mark.parametrize("stopped", [True, False], ids=["while stopped", "while running"])
+def test_every_compressed_rotation_is_read_once(sensors, path, stopped):
+    append(path, agent_on("a"))
+    sensor = sensors.watch("--feed", path.name, "--state-dir", "state")
+    sensor.wait_for("alert", host="a")
+    before = records_read(sensor.stop()) if stopped else 0
+    for count, host in enumerate("bcd"):
+        append(path, agent_on(host))
+        rotate_and_compress(path, count)
+    append(path, agent_on("e"))
+    if stopped:
+        sensor = sensors.watch("--feed", path.name, "--state-dir", "state")
+    for host in "bcde":
+        sensor.wait_for("alert", host=host)
+    assert before + records_read(sensor.stop()) == 5
+
+
+def test_a_restart_reads_nothing_of_a_folder_again(sensors, tmp_path):
+    (folder := tmp_path / "drop").mkdir()
+    for number in range(300):
+        record = agent_on(f"h{number}", command="make")
+        file = folder / f"part-{number}.jsonl"
+        file.write_bytes(gzip.compress(record) if number % 2 else record)
+        os.utime(file, (1, 1))
+    sensor = sensors.watch("--feed", "drop", "--state-dir", "state")
+    sensor.wait_for_metric('feed_records_total{feed="drop"}', 300)
+    sensor.stop()
+    (folder / "part-0.jsonl").rename(folder / "part-0.jsonl.1")
+    append(folder / "new.jsonl", agent_on("new"))
+    sensor = sensors.watch("--feed", "drop", "--state-dir", "state")
+    sensor.wait_for("alert", host="new")
+    assert records_read(sensor.stop()) == 1
+
+
+def test_a_reload_brings_a_new_format_to_an_open_file(sensors, path, tmp_path):
+    (rules := tmp_path / "rules.d").mkdir()
+    append(path, agent_on("a"))
+    sensor = sensors.watch("--feed", path.name, "--rules", rules)
+    sensor.wait_for("alert", host="a")
+    (rules / "acme.yaml").write_text("""formats: [{id: acme, recognise: {acme: "*"}, events: [
+        {kind: start, fields: {time: at, host: acme, process.pid: pid, process.name: name}}]}]""")
+    sensor.reload()
+    append(path, lines([{"acme": "b", "at": time.time(), "pid": 7, "name": "claude"}]))
+    sensor.wait_for("alert", host="b")
+    assert sensor.stop().coverage["inputs"][0]["unreadable"] == 0

@@ -1,10 +1,12 @@
 """Feed records by HTTP: tokens, limits, and what a 200 promises."""
 import concurrent.futures
+import time
 
 import pytest
 
 from support.network import SERVER
-from support.sensor import agent_on, lines, recent_feed
+from support.other_sources import claude_ran
+from support.sensor import agent_on, append, lines, recent_feed
 
 pytestmark = pytest.mark.threaded
 
@@ -109,3 +111,36 @@ def test_another_host_is_served_only_with_a_token(sensors, network):
             assert network.client.run(*curl, "--oauth2-bearer", token, *request,
                                       stdin=agent_on(token)) == status
     assert [alert["host"] for alert in sensor.stop().alerts] == ["for-anyone"]
+
+
+def test_an_agents_telemetry_is_taken_as_json(sensors):
+    sensor = sensors.watch("--listen", 0)
+    body = lines([claude_ran(-5, "pytest -q", epoch=time.time())])
+    status, reply = sensor.request("feeds", "/v1/logs", body,
+                                   {"Content-Type": "application/x-protobuf"})
+    assert status == 415 and "http/json" in reply
+    assert "names no host" in sensor.post(body, path="/v1/logs")[1]["error"]
+    assert sensor.post(body, path="/v1/logs?host=dev-01", compress=True)[0] == 200
+    assert sensor.stop().session()["signals"] == ["harness", "validation"]
+
+
+SIGN_INS = lines([{"class_uid": 3002, "time": 1791190800000, "device": {"hostname": "a"}}] * 200)
+
+
+@pytest.mark.parametrize("feed", ["http", "feed.jsonl"])
+def test_a_feed_of_no_use_says_so_everywhere(sensors, tmp_path, feed):
+    append(tmp_path / "feed.jsonl", b"" if feed == "http" else SIGN_INS)
+    sensor = sensors.watch("--listen", 0, "--feed", "feed.jsonl")
+    if feed == "http":
+        assert sensor.post(SIGN_INS)[1]["warning"].startswith("no record was of use: an OCSF class")
+    assert "an OCSF class" in sensor.wait_for("health", condition="feed-unusable")["summary"]
+    sensor.wait_for_metric(f'feed_unusable{{feed="{feed}"}}', 1)
+    assert "feed-unusable" in sensor.request("metrics", "/healthz")[1]
+
+
+def test_a_useless_batch_in_a_good_feed_is_no_fault(sensors):
+    sensor = sensors.watch("--listen", 0)
+    sensor.post(agent_on("a"))
+    sensor.post(SIGN_INS)
+    sensor.wait_for_metric('feed_records_total{feed="http"}', 201)
+    assert sensor.metrics()['feed_unusable{feed="http"}'] == 0

@@ -4,13 +4,13 @@ import gzip
 import pytest
 
 from support.capture import Capture
-from support.clock import DAY
+from support.clock import DAY, HOUR
 from support.program import json_lines
 from support.redis_server import RedisServer
-from support.sensor import agent_on, append
+from support.sensor import agent_on, append, lines, recent_feed, tls_log
 from support.waiting import free_port
 
-pytestmark = pytest.mark.needs_program("redis-server")
+pytestmark = [pytest.mark.threaded, pytest.mark.needs_program("redis-server")]
 
 
 @pytest.fixture
@@ -62,6 +62,36 @@ def test_senders_are_told_to_retry_while_redis_is_away(sensors, redis):
     redis.start()
     sensor.wait_until(lambda: sensor.post(line)[0] == 200, "a 200")
     assert len(sensor.stop().alerts) == 1
+
+
+@pytest.mark.parametrize("age", [60, 3 * HOUR, 2 * DAY])
+def test_a_state_folder_carries_process_trees_to_the_next_run(agenttap, redis, tmp_path, age):
+    feed = recent_feed(age)
+    shell = feed.host("a").start(0, "claude").start(1, "bash")
+    shell.writes(2, "src/cart.py")
+    shell.start(3, "pytest -q")
+    for number, record in enumerate(feed.records):
+        agenttap.run("ingest", append(tmp_path / f"part-{number}.jsonl", lines([record])),
+                     "--redis", redis.url, "--state-dir", tmp_path / "state")
+    session = agenttap.run("sessions", "--format", "json", "--redis", redis.url).session()
+    assert (session["stage"], session["counts"]["harness"]) == ("lifecycle", 1)
+
+
+def test_one_ingest_serves_two_sites_with_the_same_addresses(agenttap, sensors, redis, tmp_path):
+    feeds = []
+    for site, provider in ("london", "api.anthropic.com"), ("paris", "api.openai.com"):
+        feed = recent_feed()
+        feed.host(f"dev-{site}", "10.20.0.1").seen(0)
+        feeds.append({"path": str(feed.write(tmp_path / f"{site}.jsonl")), "site": site})
+        append(tmp_path / f"{site}-ssl.log", tls_log("10.20.0.1", name=provider))
+    feeds.append({"path": str(tmp_path / "paris-ssl.log"), "site": "paris"})
+    agenttap.run("ingest", "--redis", redis.url, "-c", sensors.configure({"feeds": feeds}, "in"),
+                 cwd=tmp_path)
+    sensor = sensors.watch("--feed", "london-ssl.log", "--redis", redis.url,
+                           config={"site": "london"})
+    sensor.wait_for("alert", host="dev-london")
+    assert sorted((s["host"], s["providers"]) for s in sensor.stop().sessions) == [
+        ("dev-london", ["anthropic"]), ("dev-paris", ["openai"])]
 
 
 def test_what_it_cannot_do(agenttap, redis, tmp_path):

@@ -56,7 +56,8 @@ def test_a_reload_takes_new_rules_feeds_and_sinks(sensors, tmp_path):
     append(tmp_path / "new.jsonl", agent_on("after", command="corp-agent"))
     sensor.reload()
     result = sensor.stop()
-    assert [(alert["host"], alert["agent"]) for alert in result.alerts] == [("after", "corp-agent")]
+    assert sorted((alert["host"], alert["agent"]) for alert in result.alerts) == [
+        ("after", "corp-agent"), ("before", "corp-agent")]
     assert json_lines((tmp_path / "out.jsonl").read_text()) == result.alerts
     assert '"sensor" takes effect only after a restart' in result.stderr
 

@@ -52,6 +52,7 @@ def test_the_deb(build, tmp_path):
     for name in [*(root / "DEBIAN/conffiles").read_text().split(), "/DEBIAN/postinst",
                  "/usr/lib/systemd/system/agenttap.service", "/usr/share/man/man1/agenttap.1"]:
         assert (root / name[1:]).is_file(), name
+    assert (root / "etc/agenttap/rules.d").stat().st_mode & 0o005 == 0o005
     check_runs_anywhere(root / "usr/bin/agenttap", root / "etc/agenttap/agenttap.yaml", tmp_path)
 
 

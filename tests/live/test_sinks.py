@@ -6,7 +6,7 @@ import pytest
 
 from support.certificates import make_certificate
 from support.program import json_lines
-from support.receivers import Elastic, Receiver, Reply, Rsyslog, Splunk
+from support.receivers import AcknowledgingSplunk, Elastic, Receiver, Reply, Rsyslog, Splunk
 from support.redis_server import RedisServer
 from support.sensor import agent_on, append, lines, recent_feed, whole_lines
 from support.waiting import wait_until
@@ -72,9 +72,9 @@ def test_a_long_alert_sheds_evidence_to_reach_rsyslog_whole(sensors, closing, tm
     feed = recent_feed()
     agent = feed.host("a").start(0, "claude")
     for at in range(1, 12):
-        agent.start(at, f"pytest tests/{'deep/' * 30}test_{at}.py")
         agent.writes(at, f"src/{'deep/' * 30}{at}.py")
-    agent.looks_up(20, "api.anthropic.com")
+        agent.looks_up(at, "api.anthropic.com")
+    agent.start(20, "pytest")
     sensor = sensors.watch("--listen", 0, config={"sinks": [
         {"type": "syslog", "url": rsyslog.url, "format": form, "min_severity": "high"}]})
     sensor.post(lines(feed.records))
@@ -145,6 +145,31 @@ def test_splunk_that_is_busy_and_then_takes_part_of_a_batch(deliver, closing, tm
     assert sensor.wait_for("health", condition="sink-loss")["subject"] == "siem"
 
 
+def test_splunk_records_stay_spooled_until_they_are_acknowledged(deliver, closing):
+    splunk = closing(AcknowledgingSplunk())
+    splunk.indexing = False
+    sensor = deliver(splunk_sink(splunk))
+    sensor.wait_until(lambda: len(splunk.polls) >= 3, "three polls")
+    assert sensor.metrics()['sink_sent_total{sink="siem"}'] == 0
+    splunk.script = [Reply(503, {"text": "Server is busy", "code": 9})]  # one poll fails
+    sensor.wait_until(lambda: not splunk.script, "another poll")
+    splunk.indexing = True
+    wait_until_sent(sensor)
+    assert [envelope["event"]["host"] for envelope in splunk.stored] == HOSTS
+    assert len({request.headers["X-Splunk-Request-Channel"] for request in splunk.requests}) == 1
+
+
+def test_a_batch_that_splunk_never_acknowledges_is_sent_again(deliver, closing):
+    splunk = closing(AcknowledgingSplunk())
+    splunk.indexing = False
+    sensor = deliver(splunk_sink(splunk, ack_timeout="1s"))
+    sensor.wait_for_log("did not acknowledge")
+    splunk.stored.clear()  # as when an indexer crashes
+    splunk.indexing = True
+    wait_until_sent(sensor)
+    assert {envelope["event"]["host"] for envelope in splunk.stored} == set(HOSTS)
+
+
 def test_records_wait_for_the_right_token(deliver, closing, tmp_path):
     splunk = closing(Splunk())
     (tmp_path / "hec").write_text("expired-secret\n")
@@ -176,6 +201,32 @@ def test_elastic_sets_aside_only_the_bad_item(deliver, closing, tmp_path):
     [note] = set_aside(tmp_path)
     assert note["record"]["host"] == "b" and "failed to parse" in note["cause"]
     assert sum(request.body.count('"create"') for request in elastic.requests) == 5
+
+
+@pytest.mark.parametrize("error", [  # as OpenSearch 3.5 words them
+    {"type": "index_closed_exception", "reason": "closed"},
+    {"type": "validation_exception", "reason": "Validation Failed: 1: this action would add [2] "
+     "total LOCAL_ONLY shards, but this cluster currently has [14]/[1] maximum LOCAL_ONLY shards "
+     "open;"},
+], ids=lambda error: error["type"])
+def test_elastic_waits_out_the_receivers_state(deliver, closing, tmp_path, error):
+    elastic = closing(Elastic())
+    elastic.item_error = error
+    sensor = deliver({"type": "elastic", "url": elastic.url})
+    sensor.wait_for_log(error["type"])
+    elastic.item_error = None
+    wait_until_sent(sensor)
+    assert len(elastic.stored) == len(HOSTS) and not set_aside(tmp_path)
+
+
+def test_a_refusal_is_logged_with_its_reason_and_no_secret(deliver, closing):
+    hook = closing(Receiver())
+    hook.script = [Reply(404, "channel_is_archived\n\x1b[2J /T0/secret-path token-value")]
+    sensor = deliver({"type": "webhook", "url": hook.url + "/T0/secret-path",
+                      "token": "token-value"})
+    wait_until_sent(sensor)
+    assert "channel_is_archived" in sensor.log
+    assert not [text for text in ("secret-path", "token-value", "\x1b") if text in sensor.log]
 
 
 def test_a_web_page_is_not_taken_for_a_siem(deliver, closing):
@@ -228,10 +279,14 @@ def test_a_hunt_sends_only_when_asked_and_fails_if_it_cannot(sensors, agenttap, 
     ({"type": "syslog", "url": "127.0.0.1:514"}, "must start with udp://"),
     ({"type": "syslog", "url": "udp://127.0.0.1", "facility": "loco"}, "no syslog facility"),
     ({"type": "splunk", "url": "http://127.0.0.1", "token_file": "absent"}, "absent"),
+    ({"type": "splunk", "url": "http://127.0.0.1", "token": "t", "ack_timeout": "soon"}, "soon"),
+    ({"type": "elastic", "url": "http://127.0.0.1", "index": "Tap"}, "cannot name an index"),
+    ({"type": "webhook", "url": "http://127.0.0.1", "template": "slak"}, "slack, teams or"),
     ({"type": "redis"}, "no Redis to send to"),
     ({"type": "stdout", "records": ["alerts"]}, "no record type"),
 ])
-def test_bad_settings_stop_it_from_starting(sensors, agenttap, tmp_path, sink, cause):
+def test_bad_settings_stop_start_up_and_check(sensors, agenttap, tmp_path, sink, cause):
     config = sensors.configure({"sinks": [sink]})
     result = agenttap.run("watch", "-c", config, "--feed", "-", cwd=tmp_path, status=2)
     assert cause in result.stderr
+    assert cause in agenttap.run("check", "-c", config, cwd=tmp_path, status=2).stderr

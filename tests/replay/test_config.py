@@ -41,8 +41,9 @@ def approval(agenttap, tmp_path):
     return run
 
 
-def test_the_shipped_example_is_valid_with_every_setting_switched_on(check):
-    text = (PROJECT / "deploy/agenttap.yaml").read_text()
+def test_the_shipped_example_is_valid_with_every_setting_switched_on(check, tmp_path):
+    (tmp_path / "rules.d").mkdir()
+    text = (PROJECT / "deploy/agenttap.yaml").read_text().replace("/etc/agenttap", str(tmp_path))
     check(text, "--list")
     result = check(re.sub("(?m)^#(?!#)", "", text), "--command", "kubectl -n prod-eu get pods")
     assert "asset orders-db" in result.stdout
@@ -136,3 +137,21 @@ def test_an_error_names_file_line_and_fix(check, text, line, words):
     ("", ["--set", "redis.pasword=s3cr3t"]), ("", ["--set", "redis://a:s3cr3t@b"])])
 def test_an_error_shows_no_secret(check, text, arguments):
     assert "s3cr3t" not in check(text, *arguments, status=2).stderr
+
+
+def test_the_environment_names_the_config_and_the_config_its_rules(agenttap, tmp_path):
+    (tmp_path / "more").mkdir()
+    (tmp_path / "more/a.yaml").write_text("agents: [{id: helper, names: [corp-helper]}]")
+    (tmp_path / "a.yaml").write_text("rules: [more]")
+    (tmp_path / "empty.yaml").write_text("version: 1")
+    feed = Feed()
+    feed.host("dev-01").start(0, "corp-helper")
+    hunt = ["hunt", "--format", "json", feed.write(tmp_path / "feed.jsonl")]
+    options = {"cwd": tmp_path, "env": {"AGENTTAP_CONFIG": "a.yaml"}}
+    assert agenttap.run(*hunt, **options).session()["agent"] == "helper"
+    assert not agenttap.run(*hunt, "-c", "empty.yaml", **options).sessions
+
+
+@pytest.mark.parametrize("date", ["2026-10-05", "20261005", "2026/10/05"])
+def test_each_spelling_of_a_date_lasts_through_that_day(agenttap, approval, tmp_path, date):
+    assert approval(CONFIG.replace("2026-12-31", date).encode(), "--until", date)

@@ -12,6 +12,7 @@ from support.feed import Feed
 from support.packets import ACK, PSH, Endpoint, ethernet, mac_of
 from support.receivers import Splunk
 from support.redis_server import RedisServer
+from support.waiting import wait_until
 
 CLIENTS = [f"10.20.1.{n}" for n in (11, 12, 13)]
 
@@ -187,6 +188,25 @@ def test_redis(doctor, tmp_path):
                    for password in ("right-Zq8", "wrong-Zq8")]
     assert [only(result, "redis")["status"] for result in results] == ["ok", "problem"]
     assert "Zq8" not in "".join(result.stdout + result.stderr for result in results)
+
+
+@pytest.mark.parametrize("setting, check, status, words", [
+    (["REPLICAOF", "127.0.0.1", "{port}"], "redis", "problem", "at the primary"),
+    (["CONFIG", "SET", "maxmemory", "1"], "redis", "problem", "Raise its maxmemory"),
+    (["CONFIG", "SET", "min-replicas-to-write", "1"], "redis", "problem", "replicas"),
+    (["ACL", "SETUSER", "default", "-time"], "redis", "problem", "ACL"),
+    (["ACL", "SETUSER", "default", "resetkeys", "~{agenttap}:*"], "sink", "problem", "settings"),
+    (["CONFIG", "SET", "maxmemory", "1gb", "maxmemory-policy", "volatile-lru"], "redis-memory",
+     "warning", "noeviction"),
+], ids=["read-only", "full", "no replica", "no TIME", "no stream", "evicting"])
+def test_a_redis_that_answers_but_is_unfit(doctor, tmp_path, setting, check, status, words):
+    with RedisServer(tmp_path) as redis, RedisServer(tmp_path) as other:
+        config = {"redis": {"url": redis.url}, "sinks": [{"type": "redis"}]}
+        assert faults(doctor(config=config)) == {} and redis.call("DBSIZE") == 0
+        redis.call(*(word.replace("{port}", str(other.port)) for word in setting))
+        wait_until(lambda: redis.info().get("master_link_status", "up") == "up", "the replica")
+        result = doctor(config=config)
+    assert faults(result) == {check: status} and words in only(result, check)["fix"]
 
 
 def test_sinks_and_a_redis_that_is_down(doctor):

@@ -7,6 +7,7 @@ from support.tool_records import HOST, audit, audit_line, lines
 
 OPEN, CONNECT, EXECVE, RENAME, EXIT_GROUP, OPENAT, UNLINKAT, RENAMEAT = (
     2, 42, 59, 82, 231, 257, 263, 264)
+CLONE = 56
 TITLE = ("PROCTITLE", "proctitle=" + b"make\0a;b".hex())
 IPV4 = ("SOCKADDR", "saddr=020001BBCB00710F0000000000000000")
 
@@ -17,6 +18,10 @@ def path(item, name, kind, key="nametype"):
 
 def run(word, **options):
     return audit(EXECVE, ("EXECVE", f'argc=1 a0="{word}"'), TITLE, **options)
+
+
+def folder(item, name, kind):
+    return "PATH", f'item={item} name="{name}" inode=7 dev=fe:00 mode=040755 nametype={kind}'
 
 
 RENAMED = [path(0, "/srv/", "PARENT"), path(1, "/srv/", "PARENT"), path(2, "a.tmp", "DELETE"),
@@ -33,8 +38,8 @@ CASES = {
         audit(EXECVE, ("EXECVE", "argc=12 " + " ".join(f'a{i}="{i}"' for i in range(12)))),
         {"process.command_line": " ".join(map(str, range(12)))}),
     "a long argument": (
-        audit(EXECVE, ("EXECVE", 'argc=3 a0="a" a1_len=8 a1[0]=6262'),
-              ("EXECVE", ' a1[1]=6363 a2="d"')), {"process.command_line": "a bbcc d"}),
+        audit(EXECVE, ("EXECVE", 'argc=3 a0="ls" a1_len=8 a1[0]=6262'),
+              ("EXECVE", ' a1[1]=6363 a2="d"')), {"process.command_line": "ls bbcc d"}),
     "hex names": (run("a", comm=b"my make".hex(), exe=b"/my make (deleted)".hex()),
                   {"process.name": "my make", "process.path": "/my make"}),
     "(null)": (run("a", exe="(null)"), {"process.path": None}),
@@ -43,6 +48,15 @@ CASES = {
     "the title stands in": (audit(EXECVE, TITLE), {"process.command_line": "make 'a;b'"}),
     "EOE after the title": (run("a") + [audit_line("EOE", "")], {"kind": "start"}),
     "failed": (run("a", success="no", exit=-2), "failed"),
+    "fork": (audit(CLONE, TITLE, a0="1200011", exit=71),
+             {"kind": "start", "forked": True, "process.pid": 71, "process.parent_pid": 70}),
+    "fork in a pid namespace": (audit(CLONE, a0="1200011", exit=3),
+                                {"kind": "running", "process.pid": 70}),
+    "thread": (audit(CLONE, a0="3d0f00", exit=71), "a new thread"),
+    "through /proc": (audit(OPENAT, path(0, "/proc/self/fd/19/a", "CREATE"), a2="41"),
+                      {"file.path": "a"}),
+    "opening a folder reads nothing": (audit(OPENAT, folder(0, "/root/.ssh/", "NORMAL")),
+                                       {"file": {"action": "folder-seen", "path": "/root/.ssh"}}),
     "exit": (audit(EXIT_GROUP), {"kind": "exit"}),
     "rename over a file": (audit(RENAME, *RENAMED, TITLE),
                            {"file": {"action": "renamed", "path": "/srv/a",

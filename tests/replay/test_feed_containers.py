@@ -1,4 +1,6 @@
 """Docker and Podman events and inspect, Falco and Tetragon."""
+from base64 import b64encode
+
 import pytest
 
 from support.clock import rfc3339
@@ -114,6 +116,11 @@ PATH = {"file_arg": {"path": "/srv/a"}}
 POD = {"name": "p", "namespace": "n", "container": {
     "id": "containerd://" + CONTAINER_ID, "name": "bench", "pid": 1, "image": {"name": "ruby:3.3"}}}
 TETRAGON = {
+    "a fork's parent is in its exec id": (
+        tetragon("exec", parent={"pid": 60, "binary": "/bin/sh",
+                                 "parent_exec_id": b64encode(b"dev-01:912345:50").decode()}),
+        {"ancestors": [{"pid": 60, "parent_pid": 50, "name": "sh", "path": "/bin/sh",
+                        "command_line": "/bin/sh"}]}),
     "no arguments": (tetragon("exec", parent={"pid": 60}),
                      {"kind": "start", "process.command_line": "/usr/bin/make",
                       "process.name": "make", "process.parent_pid": 60, "process.user": "0",

@@ -1,6 +1,7 @@
 """What deploy/endpoint asks each tool to report is what the parsers read."""
 import json
 import re
+import sqlite3
 import subprocess
 
 import pytest
@@ -39,6 +40,7 @@ def test_each_query_of_the_pack_is_told_by_its_columns(agenttap, name):
 
 @pytest.mark.parametrize("rule, call, expected", [
     ("process start", "execve", {"kind": "start", "process.parent_pid": 60}),
+    ("process fork", "clone", {"kind": "start", "forked": True, "process.parent_pid": 60}),
     ("process exit", "procexit", {"kind": "exit"}),
     ("connection", "connect", {"net.client_port": 41001, "net.server_ip": "203.0.113.15"}),
     ("file use", "openat", {"file": {"action": "written", "path": "/x"}}),
@@ -48,9 +50,26 @@ def test_each_falco_rule_prints_what_its_event_needs(agenttap, rule, call, expec
     rules = (FOLDER / "falco-rules.yaml").read_text()
     output = re.search(f"rule: agenttap {rule}\n.*?output:(.*?)priority:", rules, re.DOTALL)[1]
     values = {"evt.type": call, "proc.pid": 71, "proc.ppid": 60, "evt.is_open_write": True,
+              "evt.rawres": 0, "thread.ismain": True,
               "fd.cport": 41001, "fd.sip": "203.0.113.15", "fd.sport": 443}
     fields = {name: values.get(name, "/x") for name in re.findall(r"%(\S+)", output)}
     check(agenttap, falco(fields), {"process.pid": 71, **expected})
+
+
+@pytest.mark.parametrize("name, home, action", [("linux_files", "/home/ana", "read"),
+                                                ("macos_files", "/Users/ana", "open")])
+def test_the_pack_selects_reads_of_keys_and_not_of_source_files(name, home, action):
+    """osquery's queries are SQLite's."""
+    keys = [f"{home}/{path}" for path in (".netrc", ".pgpass", ".git-credentials", "shop/.env",
+                                          ".ssh/id_ed25519", ".aws/credentials")]
+    query = QUERIES[name]["query"]
+    columns, table = re.match(r"SELECT (.*?) FROM (\w+)", query).groups()
+    kind, file = ("operation", "path") if name == "linux_files" else ("event_type", "filename")
+    database = sqlite3.connect(":memory:")
+    database.execute(f"CREATE TABLE {table} ({columns})")
+    database.executemany(f"INSERT INTO {table} ({kind}, {file}) VALUES (?, ?)",
+                         [(action, path) for path in [*keys, f"{home}/shop/cart.py"]])
+    assert [row[columns.split(", ").index(file)] for row in database.execute(query)] == keys
 
 
 def test_the_forwarder_describes_each_start_and_outlives_a_vanished_container(agenttap, tmp_path):

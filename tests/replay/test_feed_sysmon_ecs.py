@@ -101,7 +101,7 @@ ECS = {
        for action, kind in [("process_started", "start"), ("existing_process", "running"),
                             ("process_stopped", "exit")]},
     "agent": (ecs("process", "exec", agent={"type": "endpoint"}), {"tool": "ecs/endpoint"}),
-    "fork": (ecs("process", "fork"), "no launch"),
+    "fork": (ecs("process", "fork"), [{"kind": "start", "forked": True}]),
     "merged": (ecs("process", ["fork", "exec", "end"]), [{"kind": "start"}, {"kind": "exit"}]),
     "dotted keys": ({"@timestamp": rfc3339(0), "event.dataset": "endpoint.events.process",
                      "event.action": "exec", "host.name": HOST, "process": {"parent.pid": 60},
@@ -111,8 +111,8 @@ ECS = {
                                         "command_line": "make a;b"}),
         {"process.command_line": "make 'a;b'", "process.parent_pid": 60}),
     "Windows arguments": (
-        ecs("process", "start", process={"executable": "C:\\a.exe", "args": ["a", "b;c"]}),
-        {"process.command_line": "a b;c", "windows": True}),
+        ecs("process", "start", process={"executable": "C:\\ls.exe", "args": ["ls", "b;c"]}),
+        {"process.command_line": "ls b;c", "windows": True}),
     "addresses": (ecs("process", "exec", host={"name": HOST, "id": "h-1", "ip": [
         "127.0.0.1", "::1", "fe80::1", "169.254.3.3", "10.20.1.11"]}),
         {"addresses": ["10.20.1.11"], "host_id": "h-1"}),

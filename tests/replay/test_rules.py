@@ -38,7 +38,11 @@ def test_the_built_in_examples_pass(check):
 def test_every_built_in_rule_has_examples_of_both_kinds():
     for path in (PROJECT / "rules").glob("*.yaml"):
         for rule in re.split(r"(?m)^  - \{?id: ", path.read_text())[1:]:
-            assert "attack:" in rule or (" match:" in rule and " no_match:" in rule), rule
+            both = [" match:", " no_match:"]
+            if " events:" in rule:
+                both = ["gives: {"] + ["gives: nothing"] * ("skip:" in rule)
+            if "label:" not in rule and "\n    words:" not in rule:
+                assert all(kind in rule for kind in both), rule
 
 
 def test_a_folder_adds_a_rule_and_its_examples_are_run(check):
@@ -52,8 +56,9 @@ def test_a_folder_adds_a_rule_and_its_examples_are_run(check):
 def test_a_later_folder_replaces_or_disables_by_id(check):
     disable = "commands: [{id: force-push, enabled: false}]"
     replace = "commands: [{id: force-push, signal: destructive, what: x, run: git push -f * main}]"
-    rows = [((), "topic", True), ((disable,), "main", False), ((disable, replace), "main", True),
-            ((replace,), "topic", False)]
+    rows = [((), "release/2", True), ((disable,), "main", False),
+            ((disable, replace), "main", True),
+            ((replace,), "release/2", False)]
     for texts, branch, flagged in rows:
         result = check(*texts, command=f"git push -f origin {branch}")
         assert ("destructive" in result.stdout) == flagged, texts

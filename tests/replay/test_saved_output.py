@@ -228,3 +228,49 @@ def test_a_damaged_or_wrong_file_is_named(fleet, agenttap, tmp_path):
 def test_bad_usage(fleet, words):
     result = fleet.run(*words.split(), status=2)
     assert result.stderr and not result.stdout
+
+
+def test_several_files_and_folders_are_read_together(fleet, agenttap, tmp_path):
+    sessions = fleet.hunted.sessions
+    (tmp_path / "days").mkdir()
+    (tmp_path / "days/1.jsonl").write_bytes(lines(sessions[:2]))
+    (tmp_path / "days/2.jsonl.gz").write_bytes(gzip.compress(lines(sessions[1:4])))
+    (tmp_path / "days/report.html").write_text("<html>\n")
+    (tmp_path / "3.jsonl").write_bytes(lines(sessions[4:]))
+    for words in "--from days --from 3.jsonl", "--from days/1.jsonl days/2.jsonl.gz 3.jsonl":
+        assert "5 sessions" in agenttap.run("sessions", *words.split(), cwd=tmp_path).stdout
+
+
+def test_usage_counts_bytes_by_day_and_a_long_session_once(agenttap, tmp_path):
+    story = Story(agenttap, tmp_path)
+    agent = story.agent(at=DAY / 2)
+    agent.start(DAY / 2, "npx -y @modelcontextprotocol/server-github")
+    browser = agent.host.start(2, "firefox")
+    for at, process, name, size in [(DAY / 2 + 9, agent, OPENAI, 50000),
+                                    (DAY * 0.7, agent, OPENAI, 90000),
+                                    (20, browser, "claude.ai", 70000)]:
+        process.owns(story.capture.tls(at, agent.host.address, name)).exchange(size, 100).close()
+    saved = Saved(story)
+
+    def rows(*options):
+        return [(row["user"], row["count"], round(row["bytes_out"], -4))
+                for row in saved.json("inventory", "--kind", *options)]
+
+    assert rows("agent") == rows("provider", "--unapproved") == [("ana", 1, 140000)]
+    assert rows("agent", "--by-day") == [("ana", 1, 50000), ("ana", 1, 90000)]
+    assert rows("agent", "--since", "2026-10-06") == [("ana", 1, 90000)]
+    assert rows("chat") == [("ana", 1, 70000)]
+    assert rows("mcp-server") == [("ana", 1, 0)]
+
+
+def test_a_case_opens_on_the_session_that_shows_its_risk(agenttap, tmp_path):
+    story = Story(agenttap, tmp_path)
+    host = story.host()
+    for at, command in [(100, "cat /home/ana/.aws/credentials"), (500, "pytest -q")]:
+        agent = story.agent(at=at, on=host)
+        agent.start(at + 1, command)
+        agent.exits(at + 2)
+    saved = Saved(story)
+    later, risky = saved.json("sessions")
+    assert later["severity"] == risky["severity"] and "credentials" in risky["signals"]
+    assert [case["session"] for case in saved.json("cases")] == [risky["id"]]

@@ -19,7 +19,11 @@ CONFIDENCE = {"contact": ("low", "low"), "session": ("low", "low"), "active": ("
 ATTACK = {"sandbox": "T1610", "instructions": "T1059.006", "edits": "T1059.006",
           "validation": "T1204.002", "llm": "T1071.001", "destructive": "T1485",
           "credentials": "T1552"}
-BLIND_SPOTS = set("""no-endpoint-telemetry no-network-visibility no-ancestry no-file-events
+RISKS = dict.fromkeys("destructive exfiltration tunnel privilege".split(), "high") | dict.fromkeys(
+    "production credentials overprivileged tampering remote_code persistence".split(), "medium")
+ACTS = {"instructions", "edits", "validation", "publish", *RISKS} - {"overprivileged"}
+BLIND_SPOTS = set("""no-endpoint-telemetry no-network-visibility no-ancestry broken-ancestry
+    no-file-events
     no-socket-owner short-lived-containers encrypted-prompt-content hidden-name shared-address
     ambiguous-host packet-loss state-evicted""".split())
 
@@ -30,20 +34,34 @@ def possible_stages(record: Json) -> set[str]:
         return {"contact"}
     if signals & {"egress", "freeze"}:
         return {"impact"}
-    if "llm" not in signals:
-        stage = "session"
-    elif "validation" in signals and signals & {"instructions", "edits"}:
-        stage = "lifecycle"
-    else:
-        stage = "active"
+    if "llm" not in signals and not signals & ACTS:
+        return {"session"}
+    full = "validation" in signals and signals & {"instructions", "edits"}
+    stages = {"lifecycle" if full else "active"}
+    if "llm" not in signals and "no-ancestry" in record["blind_spots"]:
+        stages.add("session")  # the acts may be nobody's
     # The two signals need not come from one act.
-    return {stage, "impact"} if {"destructive", "production"} <= signals else {stage}
+    return stages | {"impact"} if {"destructive", "production"} <= signals else stages
+
+
+def check_severity(record: Json) -> None:
+    rank = list(SEVERITY.values()).index
+    least = SEVERITY[record["stage"]]
+    risks = [RISKS[signal] for signal in record["signals"] if signal in RISKS]
+    most = max([least, *risks], key=rank)
+    if record["verdict"] == "benign":
+        assert record["severity"] == "info"
+    elif record["approval"]:
+        assert rank(least) <= rank(record["severity"]) <= rank(most)
+    else:
+        assert record["severity"] == most
 
 
 def check_judgement(record: Json) -> None:
     stage, verdict = record["stage"], record["verdict"]
     assert stage in possible_stages(record), (stage, record["agent"], record["signals"])
-    assert record["severity"] == ("info" if verdict == "benign" else SEVERITY[stage])
+    check_severity(record)
+    assert "llm" in record["signals"] or "agent_loop" not in record["signals"]
     assert record["confidence"] == CONFIDENCE[stage][record["agent"] == "unknown"]
     assert (record["route"] == "close") == (verdict in ("benign", "potentially_benign"))
     assert verdict != "benign" or record["approval"], "benign without an approval"
@@ -114,21 +132,23 @@ def check_contract(result: Result, folder: Path) -> None:
 
 
 # What may not depend on when a record arrives.
-SETTLED = """session group start last_seen end state host host_id user agent providers stage verdict
-    route signals counts blind_spots assets bytes_out revision""".split()
+FINAL_FIELDS = """session group start last_seen end state host host_id user agent providers
+    stage verdict
+    route signals counts blind_spots assets bytes_out severity mcp_servers""".split()
 
 
 def check_live_run(live: Result, hunted: Result) -> None:
     """The same sessions in the end, and alerts that were either right or corrected."""
-    def settled(sessions: list[Json]) -> list[Json]:
-        return sorted(({key: session[key] for key in SETTLED} for session in sessions
+    def final(sessions: list[Json]) -> list[Json]:
+        return sorted(({key: session[key] for key in FINAL_FIELDS} for session in sessions
                        if session["state"] != "superseded"), key=itemgetter("session"))
 
-    ours, theirs = settled(live.sessions), settled(hunted.sessions)
+    ours, theirs = final(live.sessions), final(hunted.sessions)
     outlines = [[(s["host"], s["agent"], s["signals"]) for s in side] for side in (ours, theirs)]
     assert len(ours) == len(theirs), f"live and hunted: {outlines}"
     for one, other in zip(ours, theirs):
-        differences = {key: (one[key], other[key]) for key in SETTLED if one[key] != other[key]}
+        differences = {key: (one[key], other[key]) for key in FINAL_FIELDS
+                       if one[key] != other[key]}
         assert not differences, f"live and hunted: {differences}"
     ids = [record["id"] for record in live.records]
     assert len(set(ids)) == len(ids), "a record was sent twice"
@@ -137,7 +157,8 @@ def check_live_run(live: Result, hunted: Result) -> None:
     for session in live.sessions:
         last = heard.pop(session["session"], None)
         if session["state"] == "superseded":
-            assert last and last["type"] == "correction" and last["stage"] is None
+            if last or session["revision"]:  # else only its final record had gone out
+                assert last and last["type"] == "correction" and last["stage"] is None
         elif last and session["verdict"] != "benign":
             assert last["stage"] == session["stage"], (last, session)
         elif not last:

@@ -27,7 +27,7 @@ class Request:
 @dataclass
 class Reply:
     status: int
-    body: Json | None = None
+    body: Json | str | None = None  # a text is sent as it is
     headers: dict[str, str] = field(default_factory=dict)
 
 
@@ -50,7 +50,8 @@ class Receiver:
             def do_POST(self) -> None:
                 body = self.rfile.read(int(self.headers["Content-Length"])).decode()
                 reply = receiver._handle(Request(self.path, dict(self.headers.items()), body))
-                data = b"" if reply.body is None else json.dumps(reply.body).encode()
+                data = (json.dumps(reply.body) if isinstance(reply.body, dict)
+                        else reply.body or "").encode()
                 self.send_response(reply.status)
                 for name, value in {**reply.headers, "Content-Length": str(len(data))}.items():
                     self.send_header(name, value)
@@ -105,12 +106,38 @@ class Splunk(Receiver):
         return Reply(200, {"text": "Success", "code": 0})
 
 
+class AcknowledgingSplunk(Splunk):
+    """A token with indexer acknowledgement, behind a load balancer that sets a cookie."""
+
+    def __init__(self) -> None:
+        self.indexing = True  # clear it to leave every batch unacknowledged
+        self.polls: list[Request] = []
+        self._batches = 0
+        super().__init__()
+
+    def answer(self, request: Request) -> Reply:
+        if "X-Splunk-Request-Channel" not in request.headers:
+            return Reply(400, {"text": "Data channel is missing", "code": 10})
+        if request.path == "/services/collector/ack":
+            self.polls.append(request)
+            known = self.indexing and request.headers.get("Cookie") == "node=2"
+            return Reply(200, {"acks": {str(number): known and number < self._batches
+                                        for number in json.loads(request.body)["acks"]}})
+        reply = super().answer(request)
+        if reply.status != 200:
+            return reply
+        self._batches += 1
+        return Reply(200, {"text": "Success", "code": 0, "ackId": self._batches - 1},
+                     {"Set-Cookie": "node=2; Path=/"})
+
+
 class Elastic(Receiver):
     """A data stream: it takes only `create`, and judges each item by itself."""
 
     def __init__(self, certificate: Certificate | None = None, port: int = 0) -> None:
         self.ids: list[str] = []
         self.busy_items = 0  # how many more get a 429
+        self.item_error: Json | None = None  # every item gets a 400 with it
         self.largest_batch = 1000
         self.lost_replies = 0  # how many more batches are stored, and answered with a 502
         super().__init__(certificate, port)
@@ -120,6 +147,8 @@ class Elastic(Receiver):
         if self.busy_items:
             self.busy_items -= 1
             return {"status": 429, "error": {"type": "es_rejected_execution_exception"}}
+        if self.item_error:
+            return {"status": 400, "error": self.item_error}
         if "@timestamp" not in document or self.is_bad(document):
             return {"status": 400, "error": {"type": "mapper_parsing_exception",
                                              "reason": "failed to parse"}}

@@ -15,6 +15,7 @@ import subprocess
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +53,25 @@ def agent_on(host: str, age: float = 60, command: str = "claude") -> bytes:
     feed = recent_feed(age)
     feed.host(host).start(0, command)
     return lines(feed.records)
+
+
+def working_day(hosts: int) -> list[Json]:
+    """Records in time order. Each host's agent goes through three stages."""
+    feed = recent_feed(300)
+    for number in range(hosts):
+        agent = feed.host(f"dev-{number}").start(number, "claude")
+        shell = agent.start(number + 10, "bash")
+        agent.looks_up(number + 20, "api.anthropic.com")
+        shell.writes(number + 30, "src/cart.py")
+        shell.start(number + 40, "pytest -q")
+    return sorted(feed.records, key=itemgetter("time"))
+
+
+def tls_log(address: str, age: float = 30, name: str = "api.anthropic.com") -> bytes:
+    """One line of Zeek's ssl.log."""
+    return lines([{"ts": time.time() - age, "uid": "C1", "id.orig_h": address, "id.orig_p": 50000,
+                   "id.resp_h": "203.0.113.10", "id.resp_p": 443, "version": "TLSv13",
+                   "cipher": "TLS_AES_128_GCM_SHA256", "server_name": name, "established": True}])
 
 
 def append(path: Path, data: bytes) -> Path:

@@ -12,6 +12,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
+from support.both_ways import check_both_ways, filter_loads
 from support.capture import Capture, Connection
 from support.contract import check_contract, check_live_run
 from support.feed import Feed, Host, Process
@@ -126,11 +127,11 @@ class Story:
         paths = self.write()
         result = self.json(*arguments, "--threads", 1, *paths, status=status)
         check_contract(result, self.folder)
+        if len(self.capture) and filter_loads():
+            check_both_ways(self.folder / "agenttap.yaml", self.folder / "span.pcap", lags=[20])
         if not arguments and "lookback_days" not in self.config:
             for seed in range(int(os.environ.get("AGENTTAP_SEEDS", 2))):
                 check_live_run(self.watch(seed, max_delay=[600, 5, 3000][seed % 3]), result)
-        if self.program.sanitized:  # starts slowly, and test_determinism.py covers it
-            return result
         again = self.json(*arguments, "--threads", 3, *reversed(paths), status=status,
                           env={"TZ": "XXX-9:30"})
         assert again.records == result.records, "threads, time zone or order of paths matter"

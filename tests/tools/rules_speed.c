@@ -5,7 +5,7 @@
 #include "parsers/base/text.h"
 #include "sensor/base/clock.h"
 #include "sensor/base/hash.h"
-#include "sensor/rules/rules.h"
+#include "sensor/policy/rules/rules.h"
 
 enum { ROUNDS = 20000, REPEATS = 5 };
 

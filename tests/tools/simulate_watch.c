@@ -1,14 +1,15 @@
 /* Plays captures and feeds to two live engines that share a store, on a simulated clock. One gets
  * the packets on time. The other gets each feed record late, and some twice. Prints what they sent,
- * then the sessions.
- *   simulate_watch CONFIG SEED MAX-DELAY-SECONDS PATH... */
+ * then the sessions. On stderr it prints the work of each hour: the bytes loaded from the store,
+ * and the documents written. simulate_watch CONFIG SEED MAX-DELAY-SECONDS PATH... */
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "sensor/capture/replay.h"
+#include "sensor/endpoint/feeds/packed.h"
+#include "sensor/endpoint/feeds/sorted.h"
 #include "sensor/engine/engine.h"
-#include "sensor/feeds/packed.h"
-#include "sensor/feeds/sorted.h"
+#include "sensor/network/capture/replay.h"
+#include "sensor/policy/formats/formats.h"
 #include "sensor/store/memory.h"
 #include "tests/unit/unit.h"
 
@@ -33,6 +34,8 @@ static struct {
     struct engine *engines[ENGINES];
     struct store_entries unheard[ENGINES];
     size_t turn;
+    nanos hour_ends;
+    size_t bytes_loaded, documents_written;
 } world;
 
 /* The in-memory store has one listener, where Redis has many. */
@@ -50,16 +53,51 @@ static enum store_status news_for_each(struct store *store, struct arena *arena,
     return status;
 }
 
+static enum store_status counting_load(struct store *store, const char *partition,
+                                       struct arena *arena, struct store_partition *out) {
+    enum store_status status = world.plain_ops->load(store, partition, arena, out);
+    for (size_t i = 0; i < out->entries.count; i++)
+        world.bytes_loaded += out->entries.items[i].bytes.left;
+    return status;
+}
+
+static enum store_status counting_load_block(struct store *store, const char *partition,
+                                             uint64_t id, struct arena *arena, struct cursor *out) {
+    enum store_status status = world.plain_ops->load_block(store, partition, id, arena, out);
+    world.bytes_loaded += out->left;
+    return status;
+}
+
+static enum store_status counting_commit(struct store *store, const struct store_commit *commit) {
+    world.documents_written += commit->document_count;
+    return world.plain_ops->commit(store, commit);
+}
+
+static void print_work(nanos now) {
+    world.hour_ends = world.hour_ends ?: now + HOUR;
+    for (; now >= world.hour_ends; world.hour_ends += HOUR) {
+        if (world.bytes_loaded)
+            fprintf(stderr, "%zu %zu\n", world.bytes_loaded, world.documents_written);
+        world.bytes_loaded = world.documents_written = 0;
+    }
+}
+
 static bool print_record(void *context, json_t *record) {
     (void)context;
     return json_dumpf(record, stdout, JSON_COMPACT) == 0 && puts("") >= 0;
 }
 
+/* Each session is printed once, at the end. */
+static bool print_unless_session(void *context, json_t *record) {
+    return text_equal(record_text(record, "type"), "session") || print_record(context, record);
+}
+
 static void advance_all(nanos now, enum store_status (*step)(struct engine *, nanos)) {
+    print_work(now);
     for (world.turn = 0; world.turn < ENGINES; world.turn++)
         if (step(world.engines[world.turn], now) != STORE_OK)
             abort();
-    world.store->ops->drain(world.store, print_record, NULL, NULL);
+    world.store->ops->drain(world.store, print_unless_session, NULL, NULL);
 }
 
 static void schedule_packets(struct replay *replay) {
@@ -119,7 +157,7 @@ static void play(void) {
     }
     for (size_t round = 0; round < ENGINES + 1; round++)
         advance_all(world.end, engine_finish);
-    world.store->ops->documents(world.store, "session", print_record, NULL);
+    world.store->ops->documents(world.store, "session", "", print_record, NULL);
 }
 
 static void simulate(const struct config *config, const struct rules *rules) {
@@ -128,6 +166,9 @@ static void simulate(const struct config *config, const struct rules *rules) {
     static struct store_ops ops;
     ops = *world.plain_ops;
     ops.news = news_for_each;
+    ops.load = counting_load;
+    ops.load_block = counting_load_block;
+    ops.commit = counting_commit;
     world.store->ops = &ops;
     struct engine_setup setup = {config, rules, world.store, "simulated", .live = true};
     for (size_t i = 0; i < ENGINES; i++)
@@ -143,6 +184,8 @@ int main(int argc, char **argv) {
     struct input_files files;
     struct config *config = argc > 4 ? config_load(argv[1], (struct text_list){0}, &error) : NULL;
     struct rules *rules = config ? rules_load(config, (struct text_list){0}, &error) : NULL;
+    if (rules)
+        feed_formats_use(rules_feed_formats(rules));
     struct text_list paths = {(const char **)argv + 4, (size_t)argc - 4};
     struct sorted_feeds *feeds = rules && input_find(paths, &world.arena, &files, &error)
                                      ? sorted_feeds_open(&files, &(struct sort_options){0}, &error)

@@ -26,7 +26,7 @@ static void tell(void *context, const struct database_statement *statement) {
     const struct sql_action *action = &statement->action, *before = &story->attempted.action;
     bool answers_last = statement->result != DATABASE_ATTEMPTED && action->verb == before->verb &&
                         strcmp(action->object, before->object) == 0 &&
-                        statement->mark.record == story->attempted.mark.record;
+                        statement->packet.record == story->attempted.packet.record;
     if (!answers_last)
         buffer_printf(&story->text, "%s%s%s%s", story->text.size ? "; " : "", action->verb,
                       *action->object ? " " : "", action->object);
@@ -55,7 +55,7 @@ char *conversation_read(struct cursor conversation, size_t piece) {
         uint32_t flags = cursor_uint(&conversation, 1), size = cursor_uint(&conversation, 2);
         struct database_bytes input = {.from_client = flags & SEGMENT_FROM_CLIENT,
                                        .after_gap = flags & SEGMENT_AFTER_GAP,
-                                       .mark.record = record};
+                                       .packet.record = record};
         for (struct cursor rest = prefix_take(&conversation, size); goes_on && rest.left;) {
             input.bytes = prefix_take(&rest, piece);
             goes_on = read_piece(reader, input, &story);

@@ -4,7 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "sensor/feeds/packed.h"
+#include "sensor/endpoint/feeds/packed.h"
+#include "sensor/policy/rules/rules.h"
 
 static void require(bool promise, const char *what) {
     if (promise)
@@ -38,7 +39,9 @@ static void check_event(const struct event *event) {
     for (size_t i = 0; i < event->ancestor_count; i++)
         check_process(&event->ancestors[i]);
     require(event->time <= TIME_MAX && (event->time > 0 || event->kind == EVENT_PACKAGE), "time");
-    require((event->host.name || event->host.id) == (event->kind < EVENT_NET_LEASE), "host");
+    require(event->host.name || event->host.id ||
+                (event_is_network_log(event->kind) && ip_is_known(event->net.client.ip)),
+            "host");
     require(event->tool && event->record, "citation");
 }
 
@@ -58,7 +61,7 @@ static void take_event(void *context, const struct event *event) {
     arena_free(&arena);
 }
 
-static void take_outcome(void *context, const struct outcome *outcome) {
+static void take_outcome(void *context, const struct record_outcome *outcome) {
     struct transcript *transcript = context;
     require(!outcome->reason == (outcome->kind == OUTCOME_USED), "an unused record has a reason");
     transcript->used += outcome->kind == OUTCOME_USED;
@@ -67,10 +70,23 @@ static void take_outcome(void *context, const struct outcome *outcome) {
                   outcome->reason ? outcome->reason : "used");
 }
 
+const struct feed_catalog *built_in_catalog(void) {
+    static struct rules *rules;
+    struct error error;
+    if (!rules) {
+        const struct text_list none = {0};
+        rules = rules_load(config_load(NULL, none, &error), none, &error);
+        require(rules, "the built-in rules load");
+        feed_formats_use(rules_feed_formats(rules));
+    }
+    return feed_formats_catalog(rules_feed_formats(rules));
+}
+
 void transcript_open(struct transcript *transcript) {
     *transcript = (struct transcript){0};
     transcript->stream = feed_stream_new(&(struct feed_setup){.source = "feed",
                                                               .host = "given",
+                                                              .catalog = built_in_catalog(),
                                                               .emit = take_event,
                                                               .report = take_outcome,
                                                               .context = transcript});

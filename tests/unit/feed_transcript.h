@@ -9,6 +9,7 @@ struct transcript {
 };
 
 /* Aborts on an event that breaks event.h's promises or does not survive packing. */
+const struct feed_catalog *built_in_catalog(void); /* and readers use it from then on */
 void transcript_open(struct transcript *transcript);
 void transcript_read(struct transcript *transcript, struct cursor bytes,
                      size_t step); /* and ends */

@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "parsers/base/text.h"
-#include "sensor/config/document.h"
-#include "sensor/rules/rules.h"
+#include "sensor/policy/config/document.h"
+#include "sensor/policy/rules/rules.h"
 #include "tests/unit/unit.h"
 
 #define WORKSPACE "/home/ana/shop"
@@ -61,7 +61,7 @@ static struct event_process process_of(const char *row, bool *windows) {
 /* Such as "production destructive @db". */
 static const char *outcome(struct findings findings) {
     const char *text = "", *asset = NULL;
-    for (enum signal signal = SIGNAL_HARNESS; signal < SIGNAL_COUNT; signal++) {
+    SIGNALS_EACH(signal, signals_registered()) {
         bool given = false;
         for (size_t i = 0; i < findings.count; i++) {
             given |= findings.items[i].signal == signal;

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "sensor/feeds/sorted.h"
-#include "sensor/feeds/sorter.h"
+#include "sensor/endpoint/feeds/sorted.h"
+#include "sensor/endpoint/feeds/sorter.h"
 #include "tests/unit/unit.h"
 
 static void check_sort(size_t memory, uint64_t count) {

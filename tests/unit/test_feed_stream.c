@@ -4,8 +4,8 @@
 
 #include "parsers/feeds/command_line.h"
 #include "parsers/feeds/formats/osquery_text.h"
-#include "sensor/feeds/packed.h"
-#include "sensor/feeds/reader.h"
+#include "sensor/endpoint/feeds/packed.h"
+#include "sensor/endpoint/feeds/reader.h"
 #include "tests/unit/feed_transcript.h"
 #include "tests/unit/unit.h"
 
@@ -189,5 +189,6 @@ int main(void) {
         cmocka_unit_test(wrapped_arguments_keep_their_bounds),
         cmocka_unit_test(words_are_quoted_for_their_system),
     };
+    built_in_catalog();
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

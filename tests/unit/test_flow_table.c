@@ -1,8 +1,8 @@
 /* The flow table and the hash set, against plain arrays. */
-#include "sensor/flows/flow_table.h"
+#include "sensor/network/flows/flow_table.h"
 
-#include "sensor/flows/hash_set.h"
-#include "sensor/flows/intake.h"
+#include "sensor/network/flows/hash_set.h"
+#include "sensor/network/flows/intake.h"
 #include "tests/unit/unit.h"
 
 enum { PORTS = 3000, STEPS = 60000 };

@@ -3,7 +3,7 @@
 
 #include "parsers/base/memory.h"
 #include "parsers/base/text.h"
-#include "sensor/format/format.h"
+#include "sensor/output/format/format.h"
 #include "tests/unit/unit.h"
 
 static const char alert[] =
@@ -29,6 +29,20 @@ static const char withdrawal[] =
 static const char clearing[] =
     "{'type':'health','id':'h2','time':'2026-10-05T09:05:00Z','sensor':'tap-1','subject':'eth1',"
     "'condition':'packet-loss','state':'cleared','severity':'medium','summary':'Over.'}";
+static const char risky[] =
+    "{'type':'alert','id':'a3','session':'s1','revision':3,'stage':'active','agent':'unknown',"
+    "'verdict':'suspicious','likely_agent':'codex','signals':['tunnel','persistence'],"
+    "'new_signals':['tunnel'],'attack':['T1572','AML.T0051'],'mcp_servers':['github','jira'],"
+    "'unlisted_hosts':['gw.example'],'bytes_out':3000000,'bytes_in':517}";
+static const char quiet_session[] =
+    "{'type':'session','id':'s3','session':'s3','revision':0,'stage':'session','route':'review',"
+    "'state':'ended','bytes_out':3000000,'bytes_in':517}";
+static const char approved_session[] =
+    "{'type':'session','id':'s1','session':'s1','revision':2,'stage':'active','route':'close',"
+    "'verdict':'benign'}";
+static const char assignment[] =
+    "{'type':'audit','id':'u1','action':'assign','actor':'lead','session':'s1',"
+    "'details':{'assignee':'ben'}}";
 static const char hostile[] =
     "{'type':'alert','id':'a1','stage':'session','agent':'x','host':'a|b\\\\c\\nCEF:0|',"
     "'user':'u act=allow\\r\\u001b[2J','summary':'one\\ntwo'}";
@@ -61,6 +75,18 @@ static struct row {
     {"OCSF merging closes", withdrawal, FORMAT_OCSF, "type_uid", "200403"},
     {"OCSF clearing closes", clearing, FORMAT_OCSF, "type_uid", "200403"},
     {"OCSF condition", clearing, FORMAT_OCSF, "finding_info.uid", "'tap-1/packet-loss/eth1'"},
+    {"OCSF sessions never create", quiet_session, FORMAT_OCSF, "activity_id", "2"},
+    {"OCSF approved sessions close", approved_session, FORMAT_OCSF, "status", "'Resolved'"},
+    {"OCSF assignee", assignment, FORMAT_OCSF, "assignee.name", "'ben'"},
+    {"OCSF assigning starts work", assignment, FORMAT_OCSF, "status_id", "2"},
+    {"OCSF signals", risky, FORMAT_OCSF, "metadata.labels", "['tunnel','persistence']"},
+    {"OCSF ATLAS ids stay whole", risky, FORMAT_OCSF, "finding_info.attacks.1",
+     "{'technique':{'uid':'AML.T0051'}}"},
+    {"OCSF new risk", risky, FORMAT_OCSF, "unmapped.new_signals", "['tunnel']"},
+    {"OCSF MCP servers", risky, FORMAT_OCSF, "unmapped.mcp_servers", "['github','jira']"},
+    {"ECS signals", risky, FORMAT_ECS, "tags", "['tunnel','persistence']"},
+    {"ECS new risk", risky, FORMAT_ECS, "agenttap.new_signals", "['tunnel']"},
+    {"ECS unlisted hosts", risky, FORMAT_ECS, "related.hosts", "['gw.example']"},
     {"ECS kind", alert, FORMAT_ECS, "event.kind", "'alert'"},
     {"ECS corrections are no alerts", withdrawal, FORMAT_ECS, "event.kind", "'event'"},
     {"ECS nanoseconds", alert, FORMAT_ECS, "event.duration", "12020000000"},
@@ -76,10 +102,21 @@ static struct row {
     {"CEF IPv4", alert, FORMAT_CEF, NULL, " src=10.20.1.11 spt=50000 "},
     {"CEF IPv6", alert, FORMAT_CEF, NULL, " c6a3=2001:db8::1 c6a3Label=server_ip dpt=443 "},
     {"CEF lists", alert, FORMAT_CEF, NULL, " cs5=harness,llm cs5Label=signals "},
+    {"CEF uploads are in", risky, FORMAT_CEF, NULL, " in=3000000 out=517 "},
+    {"CEF techniques", risky, FORMAT_CEF, NULL, " flexString1=T1572,AML.T0051 "},
+    {"CEF keys of our own", risky, FORMAT_CEF, NULL,
+     " AgenttapNewSignals=tunnel AgenttapLikelyAgent=codex AgenttapMcpServers=github,jira "
+     "AgenttapUnlistedHosts=gw.example"},
     {"CEF header escapes", hostile, FORMAT_CEF, NULL, "|x on a\\|b\\\\c"},
     {"CEF value escapes", hostile, FORMAT_CEF, NULL, " shost=a|b\\\\c\\nCEF:0| "},
     {"CEF forges no key", hostile, FORMAT_CEF, NULL, " suser=u act\\=allow\\r\\\\x1b[2J "},
     {"text forges no line", hostile, FORMAT_TEXT, NULL, "one\\x0atwo"},
+    {"text lists risks", risky, FORMAT_TEXT, NULL, "new risk: tunnel"},
+    {"text lists techniques", risky, FORMAT_TEXT, NULL, "ATT&CK: T1572"},
+    {"text guesses the agent", risky, FORMAT_TEXT, NULL, "likely agent: codex"},
+    {"text lists MCP servers", risky, FORMAT_TEXT, NULL, "MCP servers: github"},
+    {"text lists other hosts", risky, FORMAT_TEXT, NULL, "unlisted hosts: gw.example"},
+    {"text totals a session", quiet_session, FORMAT_TEXT, NULL, "ended; 3.0 MB sent"},
     {"text cites", alert, FORMAT_TEXT, NULL, "Ran.  [edr:4]"},
     {"text names the successor", withdrawal, FORMAT_TEXT, NULL, "superseded by s2"},
 };

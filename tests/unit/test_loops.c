@@ -1,7 +1,9 @@
 #include <stdlib.h>
 
-#include "sensor/loop/loops.h"
+#include "sensor/network/loop/loops.h"
 #include "tests/unit/unit.h"
+
+#define JA4 "t13d1713h1_111111111111_222222222222"
 
 static struct config *config;
 static struct rules *rules;
@@ -22,7 +24,8 @@ static struct talk talk_new(size_t max_clients) {
 
 static void add(struct talk *talk, struct turn turn) {
     struct ip client = ip_from_v4((uint8_t[]){10, 0, 0, talk->client});
-    const struct loop *loop = loops_add(talk->loops, client, talk->provider, &turn);
+    struct loop_connection connection = {1, client, talk->provider, {"api.example", JA4}};
+    const struct loop *loop = loops_add(talk->loops, &connection, &turn);
     talk->turns++;
     if (loop && !talk->found_at)
         talk->found_at = talk->turns;
@@ -33,17 +36,26 @@ static void add(struct talk *talk, struct turn turn) {
 static struct turn next_turn(struct talk *talk, double pause, double kilobytes) {
     nanos start = talk->now + (nanos)(pause * SECOND);
     talk->now = start + 2 * SECOND;
-    return (struct turn){start, start + SECOND, talk->now, (uint64_t)(kilobytes * 1000), 2000};
+    return (struct turn){.request_start = start,
+                         .request_end = start,
+                         .reply_end = talk->now,
+                         .request_bytes = (uint64_t)(kilobytes * 1000),
+                         .reply_bytes = 2000};
 }
 
-/* Request sizes in kB. "+30" sets the pause before those that follow; it starts as a second. */
+/* Request sizes in kB. "+30" sets the pause before those that follow; it starts as a second. "w20"
+ * is the first on a WebSocket. */
 static void say(struct talk *talk, const char *script) {
     double pause = 1;
     for (char *at = (char *)script; *at; at += *at == ' ') {
-        if (*at == '+')
+        if (*at == '+') {
             pause = strtod(at, &at);
-        else
-            add(talk, next_turn(talk, pause, strtod(at, &at)));
+            continue;
+        }
+        bool upgraded = *at == 'w';
+        struct turn turn = next_turn(talk, pause, strtod(at + upgraded, &at));
+        turn.handshakes = upgraded ? 2 : 0;
+        add(talk, turn);
     }
 }
 
@@ -63,6 +75,15 @@ static struct row {
     {"compaction after it is found", "40 42 45 46 50 51 20 22 25", 6, 9},
     {"two agents in turn", "50 20 52 22 55 25 56 26 60 30 61 31 63", 13, 12},
     {"a batch after it is no part of it", "40 42 45 46 50 51 20 12 17 9 15 11", 6, 6},
+    {"tools that return in 20 ms", "+0.02 20 22 25 26 30 31", 6, 6},
+    {"a task after a long talk", "20 +40 21 22 23 24 25 26 27 28 +1 29 30", 11, 11},
+    {"a sub-agent with a shorter prompt", "50 52 53 20 22 25 55 56", 8, 8},
+    {"a WebSocket", "w17 0.5 0.2 0.8 0.2 0.1 0.3", 6, 7},
+    {"a large result on a WebSocket", "w17 0.5 25 0.8 0.2 0.1", 6, 6},
+    {"a person on a WebSocket", "w17 +20 0.5 0.2 +6 0.8 0.2 0.1 0.3 0.2"},
+    {"short questions about one document", "17 0.5 0.2 0.8 0.2 0.1 0.3"},
+    {"a batch that starts like a WebSocket", "w9 3 5 4 2.5 5.5 3 4"},
+    {"a quick person", "+5 20 22 25 26 30 31 35 38"},
     {"five turns", "20 22 25 26 30"},
     {"a person", "20 +40 22 25 +4 26 +25 30 31 35 +6 38 +60 41 44"},
     {"a batch of one size", "20 20 20 20 20 20 20 20 20 20"},
@@ -119,7 +140,9 @@ static void a_reply_that_a_side_request_cut_short_is_no_pause(void **state) {
     (void)state;
     struct talk talk = talk_new(8);
     for (unsigned i = 0; i < 6; i++) {
-        add(&talk, next_turn(&talk, 1, 20 + i));
+        struct turn cut = next_turn(&talk, 1, 20 + i);
+        cut.overlapped_at = cut.reply_end;
+        add(&talk, cut);
         struct turn side = next_turn(&talk, 0, 1);
         talk.now = side.reply_end += 30 * SECOND;
         add(&talk, side);
@@ -133,7 +156,7 @@ static void replies_too_quick_for_a_model_make_no_loop(void **state) {
     struct talk talk = talk_new(8);
     for (unsigned i = 0; i < 20; i++) {
         struct turn turn = next_turn(&talk, 1, 20 + i);
-        turn.reply_start = turn.reply_end = turn.request_start + 50 * MILLISECOND;
+        turn.reply_end = turn.request_start + 50 * MILLISECOND;
         add(&talk, turn);
     }
     assert_int_equal(talk.found_at, 0);

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "sensor/redis/url.h"
+#include "sensor/store/redis/client/url.h"
 #include "tests/unit/unit.h"
 
 /* "USER:PASSWORD@HOST:PORT/DB", with the master in front for Sentinel; NULL for an error. */

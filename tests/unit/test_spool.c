@@ -9,7 +9,7 @@
 
 #include "parsers/base/memory.h"
 #include "parsers/base/text.h"
-#include "sensor/sinks/spool.h"
+#include "sensor/output/sinks/spool.h"
 #include "tests/unit/unit.h"
 
 enum { ROOMY = 1 << 20, SMALL = 8192, DAMAGED = -1, EMPTY = -2 };

@@ -3,8 +3,10 @@
 #include <stdio.h>
 
 #include "parsers/base/text.h"
+#include "sensor/engine/correlate/notes.h"
 #include "sensor/engine/engine.h"
 #include "sensor/facts/fact.h"
+#include "sensor/facts/stored.h"
 #include "sensor/store/memory.h"
 #include "tests/unit/unit.h"
 
@@ -23,10 +25,6 @@ static const struct fact every_field = {
     .root = {"codex", 100, START + 4},
     .process = {101, "sh", "sh -c ls", "/w", "root", "ana", "100 codex\n101 sh\n"},
     .container = {"0123456789ab", "box", "debian", "pod", "space"},
-    .signal = SIGNAL_FREEZE,
-    .rule = "rule",
-    .what = "what",
-    .object = "",
     .asset = "asset",
     .sandbox = "eval",
     .net = {TRANSPORT_TCP,
@@ -40,11 +38,9 @@ static const struct fact every_field = {
             11,
             12},
     .loop = {START + 6, 13, 14, 15, 16, "1 2 "},
-    .coverage = COVERS_WIRE,
     .tie = TIE_SOCKET,
     .tie_cited = {START + 7, "feed", 17},
-    .folded = {18, 19, 20, START + 8, 1},
-    .digest = UINT64_MAX};
+    .folded = {18, 19, 20, START + 8, 1}};
 
 static struct cursor read_stored(const char *path) {
     static uint8_t bytes[4096];
@@ -64,7 +60,7 @@ static void assert_has_every_field(struct cursor bytes) {
     assert_int_equal(found.size, expected.size);
     assert_memory_equal(found.data, expected.data, expected.size);
     assert_string_equal(fact.process.ancestry, every_field.process.ancestry);
-    assert_int_equal(fact.digest, UINT64_MAX);
+    assert_string_equal(fact.loop.uploads, "1 2 ");
     buffer_free(&expected);
     buffer_free(&found);
 }
@@ -72,6 +68,53 @@ static void assert_has_every_field(struct cursor bytes) {
 static void a_fact_of_format_1_opens_whole(void **state) {
     (void)state;
     assert_has_every_field(read_stored("tests/unit/stored/fact-1"));
+}
+
+/* The sample has every field of the format set, so each kind must find its own among them. */
+static struct cursor sample_as(unsigned kind) {
+    struct cursor bytes = read_stored("tests/unit/stored/fact-1");
+    ((uint8_t *)bytes.at)[2] = (uint8_t)kind;
+    return bytes;
+}
+
+static struct fact fact_as(enum fact_kind kind) {
+    struct fact fact;
+    assert_int_equal(fact_decode(sample_as(kind), &fact), PARSE_OK);
+    return fact;
+}
+
+static void each_kind_of_format_1_finds_its_own_fields(void **state) {
+    (void)state;
+    struct fact_action action = fact_as(FACT_ACTION).action;
+    assert_int_equal(action.signal, SIGNAL_FREEZE);
+    assert_string_equal(action.rule, "rule");
+    assert_string_equal(action.what, "what");
+    assert_string_equal(action.target, "");
+    assert_string_equal(fact_as(FACT_STATEMENT).statement.verb, "what");
+    assert_string_equal(fact_as(FACT_STATEMENT).statement.table, "");
+    assert_string_equal(fact_as(FACT_VOID).withdrawal.moved_to, "");
+    assert_string_equal(fact_as(FACT_INVENTORY).inventory.name, "");
+    assert_int_equal(fact_as(FACT_COVERAGE).coverage.of, COVERS_WIRE);
+    struct route_note route;
+    assert_int_equal(route_note_decode(sample_as(NOTE_ROUTE), &route), PARSE_OK);
+    assert_string_equal(route.host.id, "id-1");
+    assert_int_equal(route.tie_cited.record, 17);
+    assert_int_equal(route.digest, UINT64_MAX);
+    struct ledger_note ledger;
+    assert_int_equal(ledger_note_decode(sample_as(NOTE_LEDGER), &ledger), PARSE_OK);
+    assert_string_equal(ledger.state, "what");
+    assert_int_equal(ledger.written, START + 3);
+}
+
+static void a_signal_from_a_rule_file_is_stored_by_name(void **state) {
+    (void)state;
+    struct fact fact = {.kind = FACT_ACTION, .action.signal = signal_register("mining")}, read;
+    struct buffer bytes = {0};
+    fact_encode(&fact, &bytes);
+    memcpy(memmem(bytes.data, bytes.size, "mining", 6), "dining", 6);
+    assert_int_equal(fact_decode(cursor_of(bytes.data, bytes.size), &read), PARSE_OK);
+    assert_string_equal(signal_name(read.action.signal), "dining");
+    buffer_free(&bytes);
 }
 
 static void a_later_releases_fields_are_passed_over_and_its_formats_left_alone(void **state) {
@@ -85,7 +128,7 @@ static void a_later_releases_fields_are_passed_over_and_its_formats_left_alone(v
     assert_has_every_field(cursor_of(bytes.data, bytes.size));
     assert_int_equal(fact_decode(cursor_of(bytes.data, bytes.size - 1), &(struct fact){0}),
                      PARSE_BAD);
-    bytes.data[0] = FACT_FORMAT + 1;
+    bytes.data[0] = STORED_FORMAT + 1;
     assert_int_equal(fact_decode(cursor_of(bytes.data, bytes.size), &(struct fact){0}),
                      PARSE_OTHER);
     buffer_free(&bytes);
@@ -122,13 +165,13 @@ static int tear_down(void **state) {
 static void start(struct bench *bench, uint32_t pid, uint32_t parent, const char *name,
                   const char *line) {
     nanos time = START + pid * SECOND;
-    engine_event(bench->engine,
-                 &(struct event){.kind = EVENT_PROCESS_START,
-                                 .time = time,
-                                 .tool = "osquery",
-                                 .source = "feed",
-                                 .host.name = "dev-01",
-                                 .process = {pid, parent, time, name, .command_line = line}});
+    engine_event(bench->engine, &(struct event){.kind = EVENT_PROCESS_START,
+                                                .time = time,
+                                                .tool = "osquery",
+                                                .source = "feed",
+                                                .host.name = "dev-01",
+                                                .process = {pid, parent, .start = time,
+                                                            .name = name, .command_line = line}});
     assert_int_equal(engine_advance(bench->engine, time), STORE_OK);
 }
 
@@ -140,7 +183,7 @@ static void assert_grandchild_joins_the_agent(struct bench *bench, struct cursor
     struct error error;
     assert_true(engine_restore(bench->engine, saved, &error));
     start(bench, 30, 20, "pytest", "pytest");
-    bench->setup.store->ops->documents(bench->setup.store, "session", collect, bench->sessions);
+    bench->setup.store->ops->documents(bench->setup.store, "session", "", collect, bench->sessions);
     assert_int_equal(json_array_size(bench->sessions), 1);
     const json_t *session = json_array_get(bench->sessions, 0);
     assert_string_equal(record_text(session, "agent"), "codex");
@@ -178,6 +221,8 @@ static void damaged_and_later_trees_are_refused_with_the_cause(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fact_of_format_1_opens_whole),
+        cmocka_unit_test(each_kind_of_format_1_finds_its_own_fields),
+        cmocka_unit_test(a_signal_from_a_rule_file_is_stored_by_name),
         cmocka_unit_test(a_later_releases_fields_are_passed_over_and_its_formats_left_alone),
         cmocka_unit_test_setup_teardown(
             a_restarted_engine_knows_the_agents_tree_and_saved_no_command_line, set_up, tear_down),

@@ -1,5 +1,5 @@
 /* TCP reassembly: seeded properties, then the rules for overlaps and holes. */
-#include "sensor/flows/stream.h"
+#include "sensor/network/flows/stream.h"
 
 #include <string.h>
 

@@ -4,9 +4,9 @@
 #include "parsers/feeds/formats.h"
 #include "parsers/feeds/syntax/encoding.h"
 
-enum { FAMILY_IPV4 = 2, FAMILY_IPV6 = 10, IN_PROGRESS = -115 };
+enum { FAMILY_IPV4 = 2, FAMILY_IPV6 = 10, IN_PROGRESS = -115, CLONES_THREAD = 0x10000 };
 
-enum operation { EXECUTES, EXITS, OPENS, CREATES, RENAMES, UNLINKS, CONNECTS };
+enum operation { EXECUTES, FORKS, EXITS, OPENS, CREATES, RENAMES, UNLINKS, MAKES_FOLDER, CONNECTS };
 
 static const char *const architectures[] = {"c000003e", "c00000b7", "40000003"};
 
@@ -14,12 +14,16 @@ static const struct call {
     const char *name;
     int numbers[COUNT(architectures)]; /* x86-64, arm64, i386 */
     enum operation operation;
-    /* The registers that hold open()'s flags, and the folders that the names are relative to. */
+    /* The registers that hold the call's flags, and the folders that the names are relative to. */
     const char *flags, *folder, *old_folder;
 } calls[] = {
     {"execve", {59, 221, 11}, EXECUTES, NULL, NULL, NULL},
     {"execveat", {322, 281, 358}, EXECUTES, NULL, NULL, NULL},
     {"exit_group", {231, 94, 252}, EXITS, NULL, NULL, NULL},
+    {"clone", {56, 220, 120}, FORKS, "a0", NULL, NULL},
+    {"clone3", {435, 435, 435}, FORKS, NULL, NULL, NULL},
+    {"fork", {57, -1, 2}, FORKS, NULL, NULL, NULL},
+    {"vfork", {58, -1, 190}, FORKS, NULL, NULL, NULL},
     {"open", {2, -1, 5}, OPENS, "a1", NULL, NULL},
     {"openat", {257, 56, 295}, OPENS, "a2", "a0", NULL},
     {"openat2", {437, 437, 437}, OPENS, NULL, "a0", NULL},
@@ -29,6 +33,8 @@ static const struct call {
     {"renameat2", {316, 276, 353}, RENAMES, NULL, "a2", "a0"},
     {"unlink", {87, -1, 10}, UNLINKS, NULL, NULL, NULL},
     {"unlinkat", {263, 35, 301}, UNLINKS, NULL, "a0", NULL},
+    {"mkdir", {83, -1, 39}, MAKES_FOLDER, NULL, NULL, NULL},
+    {"mkdirat", {258, 34, 296}, MAKES_FOLDER, NULL, "a0", NULL},
     {"connect", {42, 203, 362}, CONNECTS, NULL, NULL, NULL},
 };
 
@@ -129,45 +135,145 @@ static void read_process(struct reading *in) {
     };
 }
 
-/* The earliest PATH item of a type. A name stays relative if the call gave a folder of its own. */
-static const char *path_of(struct reading *in, const char *type, const char *folder_register) {
+static bool is_item(const struct value *line, const char *type) {
+    return strcmp(line->key, "PATH") == 0 &&
+           value_holds(VALUE_ANY(line, "nametype", "objtype"), type);
+}
+
+/* The earliest PATH item of a type, or NULL. */
+static const struct value *item_of(const struct reading *in, const char *type) {
     const struct value *best = NULL;
     int64_t best_item = INT64_MAX;
     for (const struct value *line = in->lines->first; line; line = line->next) {
         int64_t item = value_number(value_at(line, "item"), 0);
-        if (item < best_item && strcmp(line->key, "PATH") == 0 &&
-            value_holds(VALUE_ANY(line, "nametype", "objtype"), type)) {
+        if (item < best_item && is_item(line, type)) {
             best = line;
             best_item = item;
         }
     }
+    return best;
+}
+
+/* What follows /proc/self/fd/N/ and its other spellings, or NULL. */
+static const char *after_descriptor(const char *name) {
+    if (text_starts(name, "/proc/"))
+        name += strlen("/proc/") + strcspn(name + strlen("/proc/"), "/");
+    else if (text_starts(name, "/dev/"))
+        name += strlen("/dev");
+    else
+        return NULL;
+    if (!text_starts(name, "/fd/"))
+        return NULL;
+    name += strlen("/fd/");
+    name += strspn(name, "0123456789");
+    return *name == '/' && name[1] ? name + 1 : NULL;
+}
+
+/* A name stays relative where the call gave a descriptor for its folder. */
+static const char *path_of(struct reading *in, const struct value *item,
+                           const char *folder_register) {
+    const char *name = text_at(in, item, "name");
+    if (!name)
+        return NULL;
+    size_t size = strlen(name);
+    while (size > 1 && name[size - 1] == '/')
+        name = arena_text(in->arena, name, --size);
     const char *folder = folder_register ? TEXT_AT(in->syscall, folder_register) : NULL;
     bool from_cwd = !folder || text_ends(folder, "ffffff9c"); /* AT_FDCWD */
-    return field_path(in->arena, from_cwd ? in->event.process.cwd : NULL,
-                      text_at(in, best, "name"));
+    const char *cwd = from_cwd ? in->event.process.cwd : NULL;
+    if (cwd && text_equal(name, "."))
+        return cwd;
+    return after_descriptor(name) ?: field_path(in->arena, cwd, name);
+}
+
+static uint64_t inode_of(const struct value *item) {
+    const char *device = TEXT_AT(item, "dev");
+    uint64_t inode = (uint64_t)value_number(value_at(item, "inode"), 0);
+    for (; inode && device && *device; device++)
+        inode = inode * 1099511628211U + (unsigned char)*device;
+    return inode;
+}
+
+static bool is_folder(const struct value *item) {
+    enum { TYPE_BITS = 0170000, TYPE_FOLDER = 0040000 };
+    return (strtoul(TEXT_AT(item, "mode") ?: "", NULL, 8) & TYPE_BITS) == TYPE_FOLDER;
+}
+
+/* The folder that holds the item. A rename has two PARENT items, in no fixed order, and the name of
+ * one is the working folder's wherever the item's own name has no slash. */
+static uint64_t folder_of(struct reading *in, const struct value *item) {
+    const char *name = text_at(in, item, "name"), *slash = strrchr(name, '/');
+    const char *expected =
+        slash ? arena_text(in->arena, name, (size_t)(slash + 1 - name)) : in->event.process.cwd;
+    uint64_t any = 0, named = 0;
+    bool any_differ = false, named_differ = false;
+    for (const struct value *line = in->lines->first; line; line = line->next) {
+        uint64_t inode = is_item(line, "PARENT") ? inode_of(line) : 0;
+        if (!inode)
+            continue;
+        any_differ |= any && any != inode;
+        any = inode;
+        if (text_equal(text_at(in, line, "name"), expected)) {
+            named_differ |= named && named != inode;
+            named = inode;
+        }
+    }
+    return !any_differ ? any : named_differ ? 0 : named;
+}
+
+/* The item that the call is about, or NULL where it shows no use of a file. */
+static const struct value *subject_of(struct reading *in, enum file_action *action) {
+    const struct call *call = in->call;
+    *action = call->operation == RENAMES        ? FILE_RENAMED
+              : call->operation == UNLINKS      ? FILE_DELETED
+              : call->operation == MAKES_FOLDER ? FILE_FOLDER_SEEN
+                                                : FILE_CREATED;
+    const struct value *item = item_of(in, call->operation == UNLINKS ? "DELETE" : "CREATE");
+    if (item || *action != FILE_CREATED)
+        return item;
+    item = item_of(in, "NORMAL");
+    *action = is_folder(item) ? FILE_FOLDER_SEEN : FILE_WRITTEN;
+    if (call->operation != OPENS || *action == FILE_FOLDER_SEEN)
+        return item;
+    const char *flags =
+        call->flags ? TEXT_AT(in->syscall, call->flags) : TEXT_AT(in->lines, "OPENAT2.oflag");
+    return flags && action_of_open_flags(strtoull(flags, NULL, call->flags ? 16 : 8), action)
+               ? item
+               : NULL;
 }
 
 static void decode_file(struct reading *in) {
-    const struct call *call = in->call;
-    enum file_action action = call->operation == RENAMES ? FILE_RENAMED : FILE_CREATED;
-    const char *path = path_of(in, "CREATE", call->folder);
-    if (call->operation == UNLINKS) {
-        action = FILE_DELETED;
-        path = path_of(in, "DELETE", call->folder);
-    } else if (!path && call->operation != RENAMES) {
-        action = FILE_WRITTEN;
-        path = path_of(in, "NORMAL", call->folder);
-        const char *flags =
-            call->flags ? TEXT_AT(in->syscall, call->flags) : TEXT_AT(in->lines, "OPENAT2.oflag");
-        if (call->operation == OPENS &&
-            !(flags && action_of_open_flags(strtoull(flags, NULL, call->flags ? 16 : 8), &action)))
-            path = NULL;
-    }
-    if (path)
-        decoder_emit_file(in->decoder, &in->event, action, path,
-                          path_of(in, "DELETE", call->old_folder));
-    else
+    enum file_action action;
+    const struct value *item = subject_of(in, &action);
+    const char *path = path_of(in, item, in->call->folder);
+    if (!path) {
         decoder_skip(in->decoder, "a file call whose PATH lines or flags show no use of a file");
+        return;
+    }
+    in->event.file.folder = folder_of(in, item);
+    in->event.file.inode = is_folder(item) ? inode_of(item) : 0;
+    decoder_emit_file(in->decoder, &in->event, action, path,
+                      path_of(in, item_of(in, "DELETE"), in->call->old_folder));
+}
+
+/* The record is the parent's, and the call's result is the child's id. Inside a pid namespace, as
+ * in a sandbox, that id is not the host's, and is nearly always lower than the parent's. */
+static void decode_fork(struct reading *in) {
+    struct event *event = &in->event;
+    const char *flags = in->call->flags ? TEXT_AT(in->syscall, in->call->flags) : NULL;
+    uint32_t child = field_pid(value_at(in->syscall, "exit"));
+    if (flags && (strtoull(flags, NULL, 16) & CLONES_THREAD)) {
+        decoder_skip(in->decoder, "a new thread");
+        return;
+    }
+    event->kind = EVENT_PROCESS_RUNNING;
+    if (child > event->process.pid && event_add_ancestor(in->arena, event, event->process)) {
+        event->kind = EVENT_PROCESS_START;
+        event->forked = true;
+        event->process.parent_pid = event->process.pid;
+        event->process.pid = child;
+    }
+    decoder_emit(in->decoder, event);
 }
 
 static void decode_connect(struct reading *in) {
@@ -197,7 +303,7 @@ static void decode(struct decoder *decoder, const struct value *lines) {
         return;
     }
     if (!in.call) {
-        decoder_skip(decoder, "an audit event that is no exec, connect or use of a file");
+        decoder_skip(decoder, "an audit event that is no exec, fork, connect or use of a file");
         return;
     }
     enum operation operation = in.call->operation;
@@ -212,6 +318,8 @@ static void decode(struct decoder *decoder, const struct value *lines) {
     if (operation == EXECUTES || operation == EXITS) {
         in.event.kind = operation == EXITS ? EVENT_PROCESS_EXIT : EVENT_PROCESS_START;
         decoder_emit(decoder, &in.event);
+    } else if (operation == FORKS) {
+        decode_fork(&in);
     } else if (operation == CONNECTS) {
         decode_connect(&in);
     } else {

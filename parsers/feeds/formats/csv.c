@@ -1,12 +1,19 @@
-/* Rows of the flat tables as CSV (RFC 4180), in the dialects that spreadsheets save. */
+/* Records as rows of CSV (RFC 4180) under a header, in the dialects that spreadsheets and log
+ * stores save. */
 #include "parsers/feeds/formats.h"
+#include "parsers/feeds/formats/kibana.h"
+#include "parsers/feeds/syntax/cells.h"
 #include "parsers/feeds/syntax/encoding.h"
+#include "parsers/feeds/unwrap/unwrap.h"
 
-enum { MAX_COLUMNS = 1024, MAX_ROW_LINES = 1000 };
+enum { MAX_ROW_LINES = 1000 };
+
+enum header { NO_HEADER, FLAT_TABLE, KIBANA_EXPORT, OTHER_EXPORT };
 
 struct csv {
+    enum header header;
     struct arena headings_arena;
-    char *headings[MAX_COLUMNS];
+    char *headings[MAX_CELLS];
     size_t column_count;
     char separator;
     struct buffer held; /* the lines of a row whose quote is still open */
@@ -15,130 +22,115 @@ struct csv {
     struct buffer converted;
 };
 
-enum row_status { ROW_WHOLE, ROW_OPEN, ROW_STRAY_QUOTE };
-
-/* Cuts the cells out of `at` in place. With `cells` NULL it changes nothing. */
-struct cutting {
-    char *at;
-    char separator;
-    char **cells;
-    size_t count;
-};
-
-static void skip_spaces(struct cutting *row) {
-    while (*row->at == ' ' || (*row->at == '\t' && row->separator != '\t'))
-        row->at++;
-}
-
-/* From after the opening quote. Gives the cell's end, or NULL if the quote stays open. */
-static char *cut_quoted(struct cutting *row) {
-    char *to = row->at;
-    for (; *row->at; row->at++, to++) {
-        if (*row->at == '"' && *++row->at != '"') {
-            skip_spaces(row);
-            return to;
-        }
-        if (row->cells)
-            *to = *row->at;
+/* A header's cells are names, never times or records. */
+static enum header header_of_cells(struct decoder *decoder, char *const *cells, size_t count) {
+    struct value headings = {.type = VALUE_OBJECT};
+    size_t known = 0;
+    bool carries = false;
+    for (size_t i = 0; i < count; i++) {
+        const char *name = cells[i] + strspn(cells[i], "# ");
+        if ((*cells[i] >= '0' && *cells[i] <= '9') || strstr(name, "\":") || strchr(name, '='))
+            return NO_HEADER;
+        known += table_has_column(name);
+        carries |= is_carrier_key(name);
+        value_add(&decoder->arena, &headings, name, "0");
     }
-    return NULL;
+    if (value_at(&headings, "_raw"))
+        return OTHER_EXPORT;
+    if ((carries && count > 1) || headings_are_known(decoder, &headings) ||
+        kibana_has_ecs(&headings))
+        if (known < 3 || !table_format.recognise(&headings))
+            return value_at(&headings, "@timestamp") ? KIBANA_EXPORT : OTHER_EXPORT;
+    if (count > known && known >= 3 && !table_format.recognise(&headings))
+        return OTHER_EXPORT;
+    return known >= 3 || (known == 2 && count == 2) ? FLAT_TABLE : NO_HEADER;
 }
 
-static char *cut_plain(struct cutting *row) {
-    const char *start = row->at;
-    char *end = row->at = strchrnul(row->at, row->separator);
-    while (end > start && (end[-1] == ' ' || end[-1] == '\t'))
-        end--;
-    return end;
-}
-
-static enum row_status cut_row(struct cutting *row, bool quoted) {
-    for (;; row->at++, quoted = false) {
-        if (!quoted) {
-            skip_spaces(row);
-            quoted = *row->at == '"';
-            row->at += quoted;
-        }
-        char *cell = row->at, *end = quoted ? cut_quoted(row) : cut_plain(row);
-        if (!end)
-            return ROW_OPEN;
-        char after = *row->at;
-        if (after && after != row->separator)
-            return ROW_STRAY_QUOTE;
-        if (row->cells && row->count < MAX_COLUMNS) {
-            *end = '\0';
-            row->cells[row->count++] = cell;
-        }
-        if (!after)
-            return ROW_WHOLE;
-    }
-}
-
-/* The separator that makes the line a header, or 0. A header's cells are names, never times. */
-static char header_separator(struct arena *arena, const char *line) {
-    char *cells[MAX_COLUMNS];
-    for (const char *separator = ",;\t|"; *separator; separator++) {
-        if (!strchr(line, *separator))
+static enum header header_in(struct decoder *decoder, const char *line, char *separator) {
+    char *cells[MAX_CELLS];
+    bool alone = !strpbrk(line, ",;\t|");
+    for (const char *candidate = ",;\t|"; *candidate; candidate++) {
+        if (!alone && !strchr(line, *candidate))
             continue;
-        struct cutting row = {arena_strdup(arena, line), *separator, cells, 0};
-        size_t known = 0;
-        bool has_data = cut_row(&row, false) != ROW_WHOLE;
-        for (size_t i = 0; i < row.count; i++) {
-            known += table_has_column(cells[i] + strspn(cells[i], "# "));
-            has_data |= *cells[i] >= '0' && *cells[i] <= '9';
-        }
-        if (known >= 3 && !has_data)
-            return *separator;
-        if (known == 2 && row.count == 2)
-            return *separator;
+        struct cutting row = {arena_strdup(&decoder->arena, line), *candidate, cells, 0};
+        enum header header = cut_row(&row, false) == ROW_WHOLE
+                                 ? header_of_cells(decoder, cells, row.count)
+                                 : NO_HEADER;
+        *separator = *candidate;
+        if (header || alone)
+            return header;
     }
-    return 0;
+    return NO_HEADER;
 }
 
-static bool starts(struct arena *arena, const char *line) {
-    return header_separator(arena, arena_text(arena, line, strcspn(line, "\r\n")));
+bool csv_is_header(struct decoder *decoder, const char *line) {
+    char separator;
+    enum header header =
+        header_in(decoder, arena_text(&decoder->arena, line, strcspn(line, "\r\n")), &separator);
+    return header && (header != FLAT_TABLE || format_is_allowed(decoder, table_format.name));
 }
 
 /* Joined exports repeat the header, or bring another table's. */
 static bool take_header(struct csv *csv, struct decoder *decoder, const char *line) {
-    if (csv->separator && !strcasestr(line, "name"))
+    if (csv->header == FLAT_TABLE ? !strcasestr(line, "name") : csv->header && strchr(line, ':'))
         return false;
-    char separator = header_separator(&decoder->arena, line);
-    if (!separator)
+    char separator;
+    enum header header = header_in(decoder, line, &separator);
+    if (!header)
         return false;
     arena_reset(&csv->headings_arena);
     struct cutting row = {arena_strdup(&csv->headings_arena, line + strspn(line, "# ")), separator,
                           csv->headings, 0};
     cut_row(&row, false);
+    csv->header = header;
     csv->separator = separator;
     csv->column_count = row.count;
     return true;
 }
 
-static void refuse(struct decoder *decoder, struct feed_position start, const char *reason) {
-    decoder_report(decoder, table_format.name, start, OUTCOME_UNREADABLE, reason);
+static void refuse(const struct csv *csv, struct decoder *decoder, struct feed_position start,
+                   const char *reason) {
+    decoder_report(decoder, csv->header == FLAT_TABLE ? table_format.name : NULL, start,
+                   OUTCOME_UNREADABLE, reason);
+}
+
+static void decode_cells(const struct csv *csv, struct decoder *decoder, const struct cutting *row,
+                         struct feed_position start) {
+    struct value record = {.type = VALUE_OBJECT};
+    for (size_t i = csv->column_count; i-- > 0;) {
+        char *cell = i < row->count ? row->cells[i] : NULL;
+        /* Which columns a flat table has tells which table it is. */
+        if (csv->header == FLAT_TABLE)
+            value_add(&decoder->arena, &record, csv->headings[i], cell ? cell : "");
+        else if (cell && *cell && csv->header == KIBANA_EXPORT)
+            kibana_add_cell(&decoder->arena, &record, csv->headings[i], cell);
+        else if (cell && *cell)
+            value_add(&decoder->arena, &record, csv->headings[i], cell);
+    }
+    if (csv->header == FLAT_TABLE)
+        decode_as(decoder, &table_format, &record, start);
+    else
+        unwrap_record(decoder, &record, start);
 }
 
 static void take_row(struct csv *csv, struct decoder *decoder, const char *text, size_t size,
                      struct feed_position start) {
-    char *cells[MAX_COLUMNS];
+    char *cells[MAX_CELLS];
     buffer_truncate(&csv->converted, 0);
     buffer_add_legacy_text(&csv->converted, text, size);
     struct cutting row = {csv->converted.data, csv->separator, cells, 0};
     if (cut_row(&row, false) != ROW_WHOLE) {
-        refuse(decoder, start, "a quoted cell is not closed, or has text after its closing quote");
+        refuse(csv, decoder, start,
+               "a quoted cell is not closed, or has text after its closing quote");
         return;
     }
     while (row.count && !*cells[row.count - 1])
         row.count--;
     if (row.count > csv->column_count) {
-        refuse(decoder, start,
+        refuse(csv, decoder, start,
                "the row has more cells than the header; quote cells that hold the separator");
     } else if (row.count && *cells[0] != '#') {
-        struct value record = {.type = VALUE_OBJECT};
-        for (size_t i = csv->column_count; i-- > 0;)
-            value_add(&decoder->arena, &record, csv->headings[i], i < row.count ? cells[i] : "");
-        decode_as(decoder, &table_format, &record, start);
+        decode_cells(csv, decoder, &row, start);
     }
 }
 
@@ -206,7 +198,6 @@ static void release(void *state) {
 }
 
 const struct line_syntax csv_syntax = {.format = &table_format,
-                                       .starts = starts,
                                        .has_titles = true,
                                        .state_size = sizeof(struct csv),
                                        .take = take,

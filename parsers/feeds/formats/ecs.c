@@ -31,6 +31,7 @@ static void emit(struct reading *in, enum event_kind kind) {
 static struct event_process read_process(struct reading *in, const struct value *process) {
     struct event_process found = {
         .pid = field_pid(value_at(process, "pid")),
+        .guid = field_guid(in->arena, value_at(process, "entity_id")),
         .start = field_time(value_at(process, "start")),
         .name = TEXT_AT(process, "name"),
         .path = TEXT_AT(process, "executable"),
@@ -80,9 +81,12 @@ static void read_actor(struct reading *in) {
 static void decode_process(struct reading *in) {
     /* Defend merges a short process's fork, exec and end into one record. */
     bool starts = HOLDS_ANY(in->action, "exec", "start", "executed", "process_started");
+    in->event.forked = !starts && value_holds(in->action, "fork");
+    starts |= in->event.forked;
     bool ends = HOLDS_ANY(in->action, "end", "process_stopped");
     if (starts)
         emit(in, EVENT_PROCESS_START);
+    in->event.forked = false;
     if (starts && ends)
         in->event.time = MAX(in->event.time, field_time(value_at(in->record, "process.end")));
     if (ends)
@@ -202,6 +206,8 @@ static const char *subject_of(const struct value *record) {
     const char *module = TEXT_AT(record, "event.module");
     if (dataset && text_starts(dataset, defend))
         return dataset + strlen(defend);
+    if (text_equal(dataset, "auditd.log")) /* Filebeat's: one line of an event */
+        return NULL;
     if (text_equal(module, "auditd") || text_equal(dataset, "auditd_manager.auditd"))
         return "auditd";
     if (text_equal(module, "file_integrity") || text_equal(dataset, "fim.event"))
@@ -226,7 +232,14 @@ static void decode(struct decoder *decoder, const struct value *record) {
     while (i < COUNT(subjects) && !text_equal(subject, subjects[i].name))
         i++;
     if (i == COUNT(subjects)) {
-        decoder_skip(decoder, "an ECS dataset that holds no evidence of agents");
+        if (VALUE_ANY(record, "process.command_line", "process.args", "auditd.log.record_type",
+                      "auditd.log.sequence"))
+            decoder_decline(decoder, OUTCOME_UNREADABLE,
+                            "the ECS record tells of a process in a way that is not known; keep "
+                            "event.original, or describe its dataset under formats in a rule file");
+        else
+            decoder_decline(decoder, OUTCOME_IRRELEVANT,
+                            "an ECS dataset that holds no evidence of agents");
         return;
     }
     struct reading in = {decoder, &decoder->arena, record, value_at(record, "event.action"), {0}};

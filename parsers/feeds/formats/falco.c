@@ -153,6 +153,13 @@ static bool is_connection(const char *call, const struct value *fields) {
            (!*call && (FIELD(fields, "fd.sip") || (name && *name != '/' && strstr(name, "->"))));
 }
 
+/* Falco reports a fork from both sides. In the child it returns 0, as it does in a new thread. */
+static bool is_child_of_fork(const char *call, const struct value *fields) {
+    const struct value *is_main = value_at(fields, "thread.ismain");
+    return (text_starts(call, "clone") || text_ends(call, "fork")) &&
+           value_number(value_at(fields, "evt.rawres"), -1) == 0 && is_main && value_true(is_main);
+}
+
 static void decode_call(struct decoder *decoder, const char *call, const struct value *fields,
                         struct event *event) {
     const struct event_process *process = &event->process;
@@ -169,9 +176,10 @@ static void decode_call(struct decoder *decoder, const char *call, const struct 
         return;
     } else if (process->pid || process->name || process->path || process->command_line) {
         /* Whatever else the rule saw, the process was running. */
-        event->kind = text_starts(call, "exec")      ? EVENT_PROCESS_START
-                      : text_equal(call, "procexit") ? EVENT_PROCESS_EXIT
-                                                     : EVENT_PROCESS_RUNNING;
+        event->forked = is_child_of_fork(call, fields);
+        event->kind = text_starts(call, "exec") || event->forked ? EVENT_PROCESS_START
+                      : text_equal(call, "procexit")             ? EVENT_PROCESS_EXIT
+                                                                 : EVENT_PROCESS_RUNNING;
         if (event->kind == EVENT_PROCESS_RUNNING)
             event->process.start = field_time(value_at(fields, "proc.pid.ts"));
         decoder_emit(decoder, event);

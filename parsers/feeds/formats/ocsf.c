@@ -1,7 +1,8 @@
-/* OCSF 1.x: process, file, DNS, network, software and device classes. */
+/* OCSF 1.x: process, file, DNS, network, HTTP, software and device classes. */
 #include "parsers/feeds/formats.h"
 
 enum { LAUNCH = 1, TERMINATE = 2 };
+enum { LAUNCHED_BY_FORK = 2 };
 enum { OPEN = 1, LISTEN = 7 };
 enum { STATUS_FAILURE = 2, DIRECTION_INBOUND = 1, OS_WINDOWS = 100 };
 
@@ -15,13 +16,20 @@ static int64_t activity_of(const struct value *record) {
 }
 
 static const char *user_of(const struct value *holder) {
-    return TEXT_AT(value_at(holder, "user"), "name", "uid");
+    const struct value *user = value_at(holder, "user");
+    const char *name = TEXT_AT(user, "name");
+    if (name && !text_equal(name, "-")) /* Windows' word for nobody, whose id is the null SID */
+        return name;
+    const char *id = TEXT_AT(user, "uid");
+    return text_equal(id, "-") || text_equal(id, "NULL SID") || text_equal(id, "S-1-0-0") ? NULL
+                                                                                          : id;
 }
 
-static struct event_process read_process(const struct value *process) {
+static struct event_process read_process(struct arena *arena, const struct value *process) {
     uint32_t pid = field_pid(value_at(process, "pid"));
     return (struct event_process){
         .pid = pid ? pid : field_stand_in_pid(value_at(process, "uid")),
+        .guid = field_guid(arena, value_at(process, "uid")),
         .start = field_time(VALUE_ANY(process, "created_time", "created_time_dt")),
         .name = TEXT_AT(process, "name", "file.name"),
         .path = TEXT_AT(process, "file.path", "path"),
@@ -47,7 +55,7 @@ static void read_container(struct arena *arena, const struct value *container,
 /* `launcher` stands in for the parent where the process names none. */
 static void read_tree(struct arena *arena, const struct value *record, const struct value *process,
                       const struct value *launcher, struct event *event) {
-    event->process = read_process(process);
+    event->process = read_process(arena, process);
     if (!event->process.user)
         event->process.user = user_of(value_at(record, "actor"));
     const struct value *container = value_at(process, "container");
@@ -56,13 +64,13 @@ static void read_tree(struct arena *arena, const struct value *record, const str
     const struct value *ancestry = value_at(process, "ancestry");
     if (!parent && !value_members(ancestry))
         parent = launcher;
-    while (parent && event_add_ancestor(arena, event, read_process(parent)))
+    while (parent && event_add_ancestor(arena, event, read_process(arena, parent)))
         parent = value_at(parent, "parent_process");
     size_t known = event->ancestor_count;
     VALUE_EACH(ancestor, ancestry) {
         if (known)
             known--;
-        else if (!event_add_ancestor(arena, event, read_process(ancestor)))
+        else if (!event_add_ancestor(arena, event, read_process(arena, ancestor)))
             break;
     }
 }
@@ -89,6 +97,8 @@ static void decode_process(struct decoder *decoder, const struct value *record,
     /* A tool that starts up reports what is already running as launches. */
     if (activity == LAUNCH && event->process.start && event->process.start < event->time - HOUR)
         event->kind = EVENT_PROCESS_RUNNING;
+    event->forked = event->kind == EVENT_PROCESS_START &&
+                    value_number(value_at(record, "launch_type_id"), 0) == LAUNCHED_BY_FORK;
     decoder_emit(decoder, event);
 }
 
@@ -162,6 +172,27 @@ static void decode_network(struct decoder *decoder, const struct value *record,
     decoder_emit(decoder, event);
 }
 
+static void decode_http(struct decoder *decoder, const struct value *record, struct event *event) {
+    const struct value *request = value_at(record, "http_request");
+    const char *method = TEXT_AT(request, "http_method"), *host = TEXT_AT(request, "url.hostname");
+    const char *target = TEXT_AT(request, host ? "url.path" : "url.url_string");
+    bool tunnel = text_equal(method, "CONNECT");
+    read_connection(decoder, record, event);
+    /* The device is the proxy or the firewall, unless the record knows the process. */
+    event->kind = event->process.pid ? EVENT_SOCKET : EVENT_NET_CONNECTION;
+    event->net.transport = TRANSPORT_TCP;
+    event->net.protocol = "http";
+    event->net.user =
+        event->process.user ? event->process.user : TEXT_AT(record, "src_endpoint.owner.name");
+    event->net.bytes_sent = (uint64_t)MAX(
+        value_number(VALUE_ANY(record, "traffic.bytes_out", "http_request.length"), 0), 0);
+    event->net.bytes_received = (uint64_t)MAX(
+        value_number(VALUE_ANY(record, "traffic.bytes_in", "http_response.length"), 0), 0);
+    event_set_request(&decoder->arena, event, method, tunnel && host ? NULL : target,
+                      host ? host : TEXT_AT(record, "dst_endpoint.hostname"));
+    decoder_emit(decoder, event);
+}
+
 static void emit_package(struct decoder *decoder, const struct value *package,
                          struct event *event) {
     event->kind = EVENT_PACKAGE;
@@ -208,9 +239,9 @@ static void decode(struct decoder *decoder, const struct value *record) {
     static const struct {
         int64_t uid;
         void (*decode)(struct decoder *, const struct value *, struct event *);
-    } classes[] = {{1007, decode_process},       {1001, decode_file},     {4003, decode_dns},
-                   {4001, decode_network},       {5020, decode_software}, {5001, decode_device},
-                   {5015, decode_listed_process}};
+    } classes[] = {{1007, decode_process},        {1001, decode_file},     {4003, decode_dns},
+                   {4001, decode_network},        {5020, decode_software}, {5001, decode_device},
+                   {5015, decode_listed_process}, {4002, decode_http}};
     int64_t uid = value_number(value_at(record, "class_uid"), -1);
     if (uid < 0)
         uid = value_number(value_at(record, "type_uid"), 0) / 100;

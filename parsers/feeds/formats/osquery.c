@@ -56,11 +56,22 @@ static void decode_processes(struct row *row) {
 
 static void decode_audit_process(struct row *row) {
     const char *call = COLUMN_TEXT(row, "syscall");
-    if (call && !text_starts(call, "exec")) {
+    row->event.forked = call && (text_starts(call, "clone") || text_ends(call, "fork"));
+    if (call && !text_starts(call, "exec") && !row->event.forked) {
         decoder_skip(row->decoder, SKIPPED_PROCESS_ACTION);
         return;
     }
     read_process(row, 0);
+    struct event_process *process = &row->event.process;
+    if (row->event.forked && process->pid <= process->parent_pid) {
+        /* The row has the call's result, which inside a pid namespace is not the host's id. */
+        *process = (struct event_process){.pid = process->parent_pid, .path = process->path};
+        row->event.forked = false;
+        emit(row, EVENT_PROCESS_RUNNING);
+        return;
+    }
+    if (row->event.forked)
+        event_add_ancestor(row->arena, &row->event, (struct event_process){.path = process->path});
     row->event.process.unshuffled_line = osquery_unshuffle(row->arena, COLUMN_TEXT(row, "cmdline"));
     emit(row, EVENT_PROCESS_START);
 }
@@ -79,7 +90,14 @@ static void decode_typed_process(struct row *row) {
     const struct value *type = COLUMN(row, "event_type", "type");
     row->event.windows = COLUMN(row, "event_type") == NULL;
     read_process(row, '"');
-    if (value_holds(type, "exec") || value_holds(type, "ProcessStart"))
+    uint32_t child = value_holds(type, "fork") ? field_pid(COLUMN(row, "child_pid")) : 0;
+    if (child) { /* the row is the parent's */
+        event_add_ancestor(row->arena, &row->event, row->event.process);
+        row->event.process.parent_pid = row->event.process.pid;
+        row->event.process.pid = child;
+        row->event.forked = true;
+    }
+    if (child || value_holds(type, "exec") || value_holds(type, "ProcessStart"))
         emit(row, EVENT_PROCESS_START);
     else if (value_holds(type, "exit") || value_holds(type, "ProcessStop"))
         emit(row, EVENT_PROCESS_EXIT);

@@ -78,6 +78,15 @@ static void decode_hello(struct decoder *decoder, const struct value *hello, boo
         decoder_emit(decoder, event);
 }
 
+/* HTTP/2 has no Host header. */
+static const char *host_of_request(const struct value *http) {
+    const char *host = TEXT_AT(http, "hostname");
+    VALUE_EACH(header, VALUE_ANY(http, "request_headers", "http2.request.headers"))
+        if (!host && value_holds(value_at(header, "name"), ":authority"))
+            host = TEXT_AT(header, "value");
+    return host;
+}
+
 static void decode(struct decoder *decoder, const struct value *record) {
     struct event event = {.kind = EVENT_NET_CONNECTION,
                           .time = decoder_time(decoder, value_at(record, "timestamp"))};
@@ -90,10 +99,11 @@ static void decode(struct decoder *decoder, const struct value *record) {
         decode_lookup(decoder, body, &event);
     } else if (text_equal(type, "tls") || text_equal(type, "quic")) {
         decode_hello(decoder, body, text_equal(type, "quic"), &event);
-    } else if (text_equal(type, "http")) {
+    } else if (text_equal(type, "http") || text_equal(type, "http2")) {
+        body = body ? body : value_at(record, "http");
         event.net.protocol = value_at(body, "http2") ? "http2" : "http";
         event_set_request(&decoder->arena, &event, TEXT_AT(body, "http_method"),
-                          TEXT_AT(body, "url"), TEXT_AT(body, "hostname"));
+                          TEXT_AT(body, "url"), host_of_request(body));
         decoder_emit(decoder, &event);
     } else if (text_equal(type, "dhcp")) {
         decode_lease(decoder, body, &event);

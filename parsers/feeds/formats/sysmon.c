@@ -1,6 +1,6 @@
 /* Sysmon for Windows and Linux: its own XML, NXLog's JSON, and Winlogbeat's before or after
  * Elastic's pipeline has moved the fields. */
-#include "parsers/feeds/formats.h"
+#include "parsers/feeds/formats/windows.h"
 
 enum {
     PROCESS_CREATE = 1,
@@ -12,47 +12,19 @@ enum {
     FILE_DELETE_DETECTED = 26,
 };
 
+#define MAX_LOGGING_DELAY (10 * MINUTE)
+
 struct reading {
     struct arena *arena;
     const struct value *record, *data;
 };
 
-static const char *provider_of(const struct value *record) {
-    return TEXT_AT(record, "winlog.provider_name", "SourceName", "Provider.Name", "event.provider");
-}
-
-bool is_windows_event(const struct value *record) {
-    if (value_at(record, "winlog.provider_name"))
-        return true;
-    const char *provider = provider_of(record);
-    return provider && (value_at(record, "EventID") || text_ends(provider, "-Sysmon"));
-}
-
-/* `name` is Sysmon's, and `moved` is where Elastic's pipeline puts it. */
 static const struct value *field(const struct reading *in, const char *name, const char *moved) {
-    const struct value *value = value_at(in->data, name);
-    if (!value)
-        value = value_at(in->record, moved);
-    const char *text = value_text(value);
-    bool unknown = !text || strcmp(text, "-") == 0 || strcmp(text, "(null)") == 0 ||
-                   strcmp(text, "<unknown process>") == 0;
-    return unknown ? NULL : value;
+    return windows_field(in->record, name, moved);
 }
 
 static const char *text(const struct reading *in, const char *name, const char *moved) {
     return value_text(field(in, name, moved));
-}
-
-/* NXLog lets Sysmon's own ProcessID displace the event's, which survives only in the message. */
-static uint32_t pid_in_message(const struct reading *in) {
-    static const char label[] = "\nProcessId: ";
-    const char *message = TEXT_AT(in->record, "Message");
-    const char *digits = message ? strstr(message, label) : NULL;
-    if (!digits)
-        return 0;
-    digits += strlen(label);
-    const char *number = arena_text(in->arena, digits, strspn(digits, "0123456789"));
-    return field_pid(&(struct value){.type = VALUE_TEXT, .text = number});
 }
 
 static const char *user_of(const struct reading *in) {
@@ -75,17 +47,19 @@ static void read_process(const struct reading *in, struct event *event) {
     struct event_process *process = &event->process;
     *process = (struct event_process){
         .pid = field_pid(field(in, "ProcessId", "process.pid")),
+        .guid = field_guid(in->arena, field(in, "ProcessGuid", "process.entity_id")),
         .path = text(in, "Image", "process.executable"),
         .cwd = text(in, "CurrentDirectory", "process.working_directory"),
         .user = user_of(in),
     };
     struct event_process parent = {
         .pid = field_pid(field(in, "ParentProcessId", "process.parent.pid")),
+        .guid = field_guid(in->arena, field(in, "ParentProcessGuid", "process.parent.entity_id")),
         .path = text(in, "ParentImage", "process.parent.executable"),
         .user = text(in, "ParentUser", "process.parent.user.name"),
     };
     if (!process->pid)
-        process->pid = pid_in_message(in);
+        process->pid = windows_pid_in_message(in->arena, in->record, "\nProcessId:");
     if (!process->pid) { /* then the parent's own records have none either */
         process->pid = field_stand_in_pid(field(in, "ProcessGuid", "process.entity_id"));
         parent.pid = field_stand_in_pid(field(in, "ParentProcessGuid", "process.parent.entity_id"));
@@ -123,13 +97,22 @@ static void decode_lookup(struct decoder *decoder, const struct reading *in, str
 /* NXLog's EventTime is local time without a zone, so it is never used. */
 static const struct value *time_of(const struct reading *in, bool windows) {
     const struct value *own = value_at(in->data, "UtcTime");
-    const struct value *logged = VALUE_ANY(in->record, "TimeCreated.SystemTime", "@timestamp");
-    /* On Linux, a start's UtcTime has been seen many minutes off. */
+    const struct value *logged = value_at(in->record, "TimeCreated.SystemTime");
+    /* UtcTime is the more exact, but has been seen minutes off on Linux, and hours off after a
+     * Windows host has slept. Nothing happens after it is logged. */
+    nanos early = own && logged ? field_time(logged) - field_time(own) : 0;
+    if (field_time(logged) && (early < -MINUTE || early > MAX_LOGGING_DELAY))
+        return logged;
+    logged = logged ? logged : value_at(in->record, "@timestamp");
     return own && (windows || !logged) ? own : logged;
 }
 
+static bool recognise(const struct value *record) {
+    return is_windows_event(record) && !is_process_audit(record);
+}
+
 static void decode(struct decoder *decoder, const struct value *record) {
-    const char *provider = provider_of(record);
+    const char *provider = windows_provider(record);
     bool windows = text_equal(provider, "Microsoft-Windows-Sysmon");
     if (!windows && !text_equal(provider, "Linux-Sysmon")) {
         decoder_skip(decoder, "a Windows event that is not Sysmon's");
@@ -140,10 +123,10 @@ static void decode(struct decoder *decoder, const struct value *record) {
     struct event event = {
         .time = decoder_time(decoder, time_of(&in, windows)),
         .windows = windows,
-        .host.name = TEXT_AT(record, "winlog.computer_name", "Hostname", "Computer", "host.name"),
+        .host.name = windows_computer(record),
     };
     read_process(&in, &event);
-    int64_t id = value_number(VALUE_ANY(record, "winlog.event_id", "EventID", "event.code"), 0);
+    int64_t id = windows_event_id(record);
     if (id == PROCESS_CREATE || id == PROCESS_TERMINATE) {
         event.kind = id == PROCESS_CREATE ? EVENT_PROCESS_START : EVENT_PROCESS_EXIT;
         decoder_emit(decoder, &event);
@@ -159,4 +142,4 @@ static void decode(struct decoder *decoder, const struct value *record) {
     }
 }
 
-const struct feed_format sysmon_format = {"sysmon", is_windows_event, decode};
+const struct feed_format sysmon_format = {"sysmon", recognise, decode};

@@ -64,13 +64,18 @@ bool table_has_column(const char *heading) {
     return column_named(heading) < COLUMN_COUNT;
 }
 
+/* Another vendor's record may have one column of the same name. */
 static bool recognise(const struct value *record) {
+    bool has_own = false, has_subject = false;
     for (const struct value *cell = record->first; cell; cell = cell->next) {
         enum column column = column_named(cell->key);
-        if (column == HOST_NAME || column == HOST_ID || column == COMMAND_LINE || column == QUERY)
-            return !VALUE_ANY(record, "class_uid", "type_uid");
+        has_own |=
+            column == HOST_NAME || column == HOST_ID || column == COMMAND_LINE || column == QUERY;
+        has_subject |= column == PROCESS_NAME || column == PROCESS_PATH || column == COMMAND_LINE ||
+                       column == PID || column == FILE_NAME || column == FILE_PATH ||
+                       column == QUERY || column == PACKAGE;
     }
-    return false;
+    return has_own && has_subject && !VALUE_ANY(record, "class_uid", "type_uid");
 }
 
 /* Databases write these where they have no value. */

@@ -1,5 +1,6 @@
 /* Tetragon's JSON export. */
 #include "parsers/feeds/formats.h"
+#include "parsers/feeds/syntax/encoding.h"
 
 enum { MAY_WRITE = 2, MAY_READ = 4, MAX_PATHS = 4 };
 
@@ -14,10 +15,21 @@ static bool recognise(const struct value *record) {
                       "process_throttle", "rate_limit_info"));
 }
 
+/* An exec id is NODE:KTIME:PID in base64. */
+static uint32_t pid_in_exec_id(struct arena *arena, const char *id) {
+    const char *text = id ? base64_decode(arena, id) : NULL,
+               *colon = text ? strrchr(text, ':') : NULL;
+    return colon ? field_pid(&(struct value){.type = VALUE_TEXT, .text = colon + 1}) : 0;
+}
+
+/* A fork has no record of its own. It shows only as a parent, whose exec id leads further up. */
 static struct event_process read_process(struct arena *arena, const struct value *process) {
+    uint32_t pid = field_pid(value_at(process, "pid"));
+    uint32_t parent = pid_in_exec_id(arena, TEXT_AT(process, "parent_exec_id"));
     const char *binary = TEXT_AT(process, "binary");
     return (struct event_process){
-        .pid = field_pid(value_at(process, "pid")),
+        .pid = pid,
+        .parent_pid = parent == pid ? 0 : parent,
         .start = field_time(value_at(process, "start_time")),
         .path = binary,
         /* `arguments` leaves out argv[0]. */

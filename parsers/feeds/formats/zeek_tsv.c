@@ -90,10 +90,10 @@ static void take(void *state, struct decoder *decoder, char *line, struct feed_p
     if (*header->path)
         value_add(&decoder->arena, &record, "_path", header->path);
     if (count < header->field_count || (line && line[strspn(line, " \t")]))
-        decoder_report(decoder, zeek_format.name, start, OUTCOME_UNREADABLE,
+        decoder_report(decoder, ZEEK_FORMAT, start, OUTCOME_UNREADABLE,
                        "the row does not have the fields that #fields lists");
     else
-        decode_as(decoder, &zeek_format, &record, start);
+        decode_named(decoder, ZEEK_FORMAT, &record, start);
 }
 
 static void release(void *state) {
@@ -101,8 +101,5 @@ static void release(void *state) {
     buffer_free(&header->names);
 }
 
-const struct line_syntax zeek_syntax = {.format = &zeek_format,
-                                        .starts = starts,
-                                        .state_size = sizeof(struct zeek_header),
-                                        .take = take,
-                                        .release = release};
+const struct line_syntax zeek_syntax = {
+    .starts = starts, .state_size = sizeof(struct zeek_header), .take = take, .release = release};

@@ -1,5 +1,7 @@
 #include "parsers/feeds/syntax/encoding.h"
 
+#include <openssl/evp.h>
+
 #include <string.h>
 
 #include "parsers/base/text.h"
@@ -100,4 +102,23 @@ char *hex_decode(struct arena *arena, const char *text, size_t *size) {
     if (size)
         *size = (size_t)(to - bytes);
     return *text ? NULL : bytes;
+}
+
+char *base64_decode(struct arena *arena, const char *text) {
+    size_t size = strlen(text);
+    char *bytes = arena_alloc(arena, size + 1); /* zeroed, which ends the text */
+    return size <= INT32_MAX &&
+                   EVP_DecodeBlock((uint8_t *)bytes, (const uint8_t *)text, (int)size) >= 0
+               ? bytes
+               : NULL;
+}
+
+char *percent_decode(struct arena *arena, const char *text) {
+    char *bytes = arena_alloc(arena, strlen(text) + 1);
+    for (char *to = bytes; *text; to++) {
+        int byte = *text == '%' ? hex_byte(text + 1) : -1;
+        *to = (char)(byte > 0 ? byte : *text);
+        text += byte > 0 ? 3 : 1;
+    }
+    return bytes;
 }

@@ -49,3 +49,7 @@ static inline int hex_byte(const char *text) {
 
 /* The bytes that `text` spells in hex, then a NUL; or NULL. `size` may be NULL. */
 char *hex_decode(struct arena *arena, const char *text, size_t *size);
+/* The text that base64 spells, or NULL if `text` is no base64. */
+char *base64_decode(struct arena *arena, const char *text);
+/* Undoes each %NN but %00. */
+char *percent_decode(struct arena *arena, const char *text);

@@ -3,26 +3,52 @@
 #include "parsers/feeds/limits.h"
 #include "parsers/feeds/syntax/encoding.h"
 
-enum { VALUES_AT_ONCE = 64 };
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
-/* Works on its own copy of the text, which ends in a NUL, and ends each token in place. */
+enum { VALUES_AT_ONCE = 64, STRIDE = 16 };
+
+/* Works on its own copy of the text, which ends in STRIDE NULs, and ends each token in place. Each
+ * reader takes the place where its part starts, and gives the place after it, or NULL. */
 struct reading {
     struct arena *arena;
-    char *at;
     struct value *spare;
     size_t count;
     const char *fault;
 };
 
-static bool fail(struct reading *in, const char *fault) {
+static char *fail(struct reading *in, const char *fault) {
     in->fault = fault;
-    return false;
+    return NULL;
 }
 
-static char peek(struct reading *in) {
-    while (*in->at == ' ' || *in->at == '\n' || *in->at == '\r' || *in->at == '\t')
-        in->at++;
-    return *in->at;
+static inline char *skip_blanks(char *at) {
+    at += *at == ' ';
+    if ((uint8_t)*at > ' ')
+        return at;
+    while (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t')
+        at++;
+    return at;
+}
+
+/* The next quote, backslash or NUL. Most strings end within one stride. */
+static inline char *find_special(char *at) {
+#ifdef __SSE2__
+    for (;; at += STRIDE) {
+        __m128i bytes = _mm_loadu_si128((const __m128i *)at);
+        __m128i found = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
+                                     _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')));
+        int mask =
+            _mm_movemask_epi8(_mm_or_si128(found, _mm_cmpeq_epi8(bytes, _mm_setzero_si128())));
+        if (mask)
+            return at + __builtin_ctz((unsigned)mask);
+    }
+#else
+    while (*at && *at != '"' && *at != '\\')
+        at++;
+    return at;
+#endif
 }
 
 static bool read_code_unit(const char *at, uint32_t *out) {
@@ -38,131 +64,147 @@ static bool read_code_unit(const char *at, uint32_t *out) {
     return true;
 }
 
-/* No escape is shorter than what it stands for, so `*to` never passes `in->at`. */
-static bool read_escape(struct reading *in, char **to) {
+/* No escape is shorter than what it stands for, so `*to` never passes `at`. */
+static char *read_escape(struct reading *in, char *at, char **to) {
     static const char plain[256] = {['"'] = '"',  ['\\'] = '\\', ['/'] = '/',  ['b'] = '\b',
                                     ['f'] = '\f', ['n'] = '\n',  ['r'] = '\r', ['t'] = '\t'};
-    char byte = plain[(uint8_t)in->at[1]];
+    char byte = plain[(uint8_t)at[1]];
     if (byte) {
         *(*to)++ = byte;
-        in->at += 2;
-        return true;
+        return at + 2;
     }
     uint32_t code, low;
-    if (!read_code_unit(in->at, &code))
+    if (!read_code_unit(at, &code))
         return fail(in, "bad JSON: a string has an unknown \\ escape");
-    in->at += 6;
-    if (is_high_surrogate(code) && read_code_unit(in->at, &low) && is_low_surrogate(low)) {
+    at += 6;
+    if (is_high_surrogate(code) && read_code_unit(at, &low) && is_low_surrogate(low)) {
         code = join_surrogates(code, low);
-        in->at += 6;
+        at += 6;
     }
-    if (code || *in->at != '"')
+    if (code || *at != '"')
         *to += utf8_encode(code ? code : ' ', *to);
-    return true;
+    return at;
 }
 
-static bool read_string(struct reading *in, const char **text, uint32_t *size) {
-    static const bool special[256] = {[0] = true, ['"'] = true, ['\\'] = true};
-    char *start = in->at + 1, *to = start;
-    while (!special[(uint8_t)*to])
-        to++;
-    for (in->at = to; *in->at != '"';) {
-        if (!*in->at)
+/* Goes on from a string's first special byte to its closing quote, and sets where its text ends. */
+static __attribute__((noinline)) char *read_escaped(struct reading *in, char *at, char **end) {
+    char *to = at;
+    while (at && *at != '"') {
+        if (!*at)
             return fail(in, "bad JSON: a string does not end");
-        if (*in->at != '\\')
-            *to++ = *in->at++;
-        else if (!read_escape(in, &to))
-            return false;
+        if (*at == '\\')
+            at = read_escape(in, at, &to);
+        else
+            *to++ = *at++;
     }
-    in->at++;
-    *to = '\0';
+    *end = to;
+    return at;
+}
+
+static inline char *read_string(struct reading *in, char *at, const char **text, uint32_t *size) {
+    char *start = at + 1, *end = at = find_special(start);
+    if (*at != '"') {
+        char *unescaped_end = NULL;
+        if (!(at = read_escaped(in, at, &unescaped_end)))
+            return NULL;
+        end = unescaped_end;
+    }
+    *end = '\0';
     *text = start;
-    *size = (uint32_t)(to - start);
-    return true;
+    *size = (uint32_t)(end - start);
+    return at + 1;
+}
+
+static inline bool is_bare(char byte) {
+    return (uint8_t)(byte - '0') < 10 || (uint8_t)((byte | 0x20) - 'a') < 26 || byte == '.' ||
+           byte == '-' || byte == '+';
 }
 
 /* Moves the token onto the spent byte before it, which makes room for its NUL. */
-static bool read_bare(struct reading *in, struct value *out) {
-    char *text = in->at - 1, *to = text;
-    for (char byte; byte = *in->at, (byte >= '0' && byte <= '9') || (byte >= 'a' && byte <= 'z') ||
-                                        (byte >= 'A' && byte <= 'Z') || byte == '.' ||
-                                        byte == '-' || byte == '+';
-         in->at++)
-        *to++ = byte;
-    *to = '\0';
+static inline char *read_bare(struct reading *in, char *at, struct value *out) {
+    char *text = at - 1;
+    for (; is_bare(*at); at++)
+        at[-1] = *at;
+    at[-1] = '\0';
     if ((*text >= '0' && *text <= '9') || *text == '-' || strcmp(text, "true") == 0 ||
         strcmp(text, "false") == 0) {
         out->type = VALUE_TEXT;
         out->text = text;
-        return true;
+        return at;
     }
-    return strcmp(text, "null") == 0 || strcmp(text, "NaN") == 0 || strcmp(text, "Infinity") == 0 ||
-           fail(in, "bad JSON: a value is missing or lacks its quotes");
+    if (strcmp(text, "null") == 0 || strcmp(text, "NaN") == 0 || strcmp(text, "Infinity") == 0)
+        return at;
+    return fail(in, "bad JSON: a value is missing or lacks its quotes");
 }
 
-static struct value *new_value(struct reading *in) {
+static inline struct value *new_value(struct reading *in) {
     if (in->count++ % VALUES_AT_ONCE == 0)
         in->spare = arena_alloc(in->arena, VALUES_AT_ONCE * sizeof *in->spare);
     return in->spare++;
 }
 
-static bool read_key(struct reading *in, struct value *out) {
-    if (peek(in) != '"')
+static inline char *read_key(struct reading *in, char *at, struct value *out) {
+    if (*at != '"')
         return fail(in, "bad JSON: a key is missing or lacks its double quotes");
-    if (!read_string(in, &out->key, &out->key_size))
-        return false;
-    if (peek(in) != ':')
+    if (!(at = read_string(in, at, &out->key, &out->key_size)))
+        return NULL;
+    if (*at != ':' && *(at = skip_blanks(at)) != ':')
         return fail(in, "bad JSON: a key has no colon after it");
-    in->at++;
-    return true;
+    return skip_blanks(at + 1);
 }
 
-static bool read_value(struct reading *in, struct value *out, unsigned depth);
-
-static bool read_members(struct reading *in, struct value *out, char closer, unsigned depth) {
+static char *read_members(struct reading *in, char *at, struct value *out, unsigned depth) {
     if (depth > FEED_MAX_DEPTH)
         return fail(in, RECORD_TOO_DEEP);
-    out->type = closer == '}' ? VALUE_OBJECT : VALUE_LIST;
-    in->at++;
-    for (struct value **link = &out->first; peek(in) != closer; link = &(*link)->next) {
+    bool is_object = *at == '{';
+    char closer = is_object ? '}' : ']';
+    out->type = is_object ? VALUE_OBJECT : VALUE_LIST;
+    at = skip_blanks(at + 1);
+    for (struct value **link = &out->first; *at != closer; link = &(*link)->next) {
         if (in->count >= FEED_MAX_VALUES)
             return fail(in, RECORD_TOO_WIDE);
-        *link = new_value(in);
-        if ((closer == '}' && !read_key(in, *link)) || !read_value(in, *link, depth))
-            return false;
-        if (peek(in) == ',')
-            in->at++;
-        else if (*in->at != closer)
+        struct value *member = *link = new_value(in);
+        if (is_object && !(at = read_key(in, at, member)))
+            return NULL;
+        uint32_t size;
+        if (*at == '"') {
+            member->type = VALUE_TEXT;
+            at = read_string(in, at, &member->text, &size);
+        } else if (*at == '{' || *at == '[') {
+            at = read_members(in, at, member, depth + 1);
+        } else {
+            at = read_bare(in, at, member);
+        }
+        if (!at)
+            return NULL;
+        if (*at == ',' || *(at = skip_blanks(at)) == ',')
+            at = skip_blanks(at + 1);
+        else if (*at != closer)
             return fail(in, "bad JSON: a comma or a closing bracket is missing");
     }
-    in->at++;
-    return true;
+    return at + 1;
 }
 
-static bool read_value(struct reading *in, struct value *out, unsigned depth) {
-    uint32_t size;
-    switch (peek(in)) {
-    case '"':
-        out->type = VALUE_TEXT;
-        return read_string(in, &out->text, &size);
-    case '{':
-        return read_members(in, out, '}', depth + 1);
-    case '[':
-        return read_members(in, out, ']', depth + 1);
-    default:
-        return read_bare(in, out);
-    }
+static const struct value *read_whole(struct arena *arena, const char *text, size_t size,
+                                      bool may_be_list, const char **fault) {
+    struct reading in = {.arena = arena};
+    char *at = arena_reserve(arena, size + STRIDE), *end = mempcpy(at, text, size);
+    memset(end, 0, STRIDE);
+    struct value *root = new_value(&in);
+    if (*(at = skip_blanks(at)) != '{' && !(may_be_list && *at == '['))
+        fail(&in, "not a JSON object");
+    else if ((at = read_members(&in, at, root, 1)) && skip_blanks(at) != end)
+        fail(&in, "bad JSON: text follows the object");
+    *fault = in.fault;
+    return in.fault ? NULL : root;
 }
 
 const struct value *json_read(struct arena *arena, const char *text, size_t size,
                               const char **fault) {
-    struct reading in = {.arena = arena, .at = arena_text(arena, text, size)};
-    const char *end = in.at + size;
-    struct value *root = new_value(&in);
-    if (peek(&in) != '{')
-        fail(&in, "not a JSON object");
-    else if (read_members(&in, root, '}', 1) && (peek(&in) || in.at != end))
-        fail(&in, "bad JSON: text follows the object");
-    *fault = in.fault;
-    return in.fault ? NULL : root;
+    return read_whole(arena, text, size, false, fault);
+}
+
+const struct value *json_read_any(struct arena *arena, const char *text, size_t size,
+                                  const char **fault) {
+    return read_whole(arena, text, size, true, fault);
 }

@@ -8,3 +8,6 @@
  */
 const struct value *json_read(struct arena *arena, const char *text, size_t size,
                               const char **fault);
+/* The same for an object or a list. */
+const struct value *json_read_any(struct arena *arena, const char *text, size_t size,
+                                  const char **fault);

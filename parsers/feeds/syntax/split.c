@@ -6,8 +6,11 @@
 
 void splitter_restart(struct splitter *splitter, struct feed_position position) {
     buffer_free(&splitter->held);
-    *splitter = (struct splitter){
-        .take = splitter->take, .context = splitter->context, .at = position, .settled = position};
+    *splitter = (struct splitter){.take = splitter->take,
+                                  .try_object = splitter->try_object,
+                                  .context = splitter->context,
+                                  .at = position,
+                                  .consumed = position};
 }
 
 void splitter_open(struct splitter *splitter, size_t skip) {
@@ -38,8 +41,8 @@ void splitter_close(struct splitter *splitter, const char *text, size_t size, co
     buffer_truncate(&splitter->held, 0);
 }
 
-void splitter_settle(struct splitter *splitter, size_t skip) {
-    splitter->settled = (struct feed_position){splitter->at.offset + skip, splitter->at.line};
+void splitter_consume(struct splitter *splitter, size_t skip) {
+    splitter->consumed = (struct feed_position){splitter->at.offset + skip, splitter->at.line};
 }
 
 static void add_lines(struct splitter *splitter, const char *text, size_t size) {
@@ -54,7 +57,7 @@ static void add_lines(struct splitter *splitter, const char *text, size_t size) 
         splitter_close(splitter, text + at, (size_t)(end - text) - at, NULL);
         at = (size_t)(end - text) + 1;
         splitter->at.line++;
-        splitter_settle(splitter, at);
+        splitter_consume(splitter, at);
     }
     splitter->at.offset += size;
 }

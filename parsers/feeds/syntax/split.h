@@ -32,10 +32,12 @@ struct xml_split {
 
 struct splitter {
     void (*take)(void *context, const struct piece *piece);
+    /* Takes the piece only if it is one sound JSON object, which spares looking for its end. */
+    bool (*try_object)(void *context, const struct piece *piece);
     void *context;
-    struct feed_position at;      /* of the next byte; within a call, `offset` is of its first */
-    struct feed_position settled; /* everything before this has been handed over */
-    struct feed_position start;   /* of the open record */
+    struct feed_position at;       /* of the next byte; within a call, `offset` is of its first */
+    struct feed_position consumed; /* everything before this has been handed over */
+    struct feed_position start;    /* of the open record */
     bool open, too_long;
     struct buffer held; /* what earlier calls brought of the open record */
     struct json_split json;
@@ -62,4 +64,4 @@ void splitter_open(struct splitter *splitter, size_t skip);
 void splitter_hold(struct splitter *splitter, const char *text, size_t size);
 /* Hands over what is held and then `text`, or else `fault`. */
 void splitter_close(struct splitter *splitter, const char *text, size_t size, const char *fault);
-void splitter_settle(struct splitter *splitter, size_t skip);
+void splitter_consume(struct splitter *splitter, size_t skip);

@@ -14,7 +14,7 @@ struct scan {
 
 static void close_record(struct scan *scan, const char *end, const char *fault) {
     splitter_close(scan->splitter, scan->from, (size_t)(end - scan->from), fault);
-    splitter_settle(scan->splitter, (size_t)(end - scan->text));
+    splitter_consume(scan->splitter, (size_t)(end - scan->text));
     scan->json->state = IN_GAP;
 }
 
@@ -45,10 +45,25 @@ static bool is_padding(uint8_t byte) {
     return byte == 0x1a || byte == 0x1e || byte == 0xef || byte == 0xbb || byte == 0xbf;
 }
 
+/* Most feeds have one object a line. Gives where that ends, or NULL. */
+static const char *try_whole_line(struct scan *scan, const char *at) {
+    struct splitter *splitter = scan->splitter;
+    const char *end = memchr(at, '\n', MIN((size_t)(scan->end - at), FEED_MAX_RECORD));
+    if (!end || *(end -= 1 + (end[-1] == '\r')) != '}')
+        return NULL;
+    struct piece line = {
+        at, (size_t)(++end - at),
+        .start = {splitter->at.offset + (size_t)(at - scan->text), splitter->at.line}};
+    if (!splitter->try_object(splitter->context, &line))
+        return NULL;
+    splitter_consume(splitter, (size_t)(end - scan->text));
+    return end;
+}
+
 static const char *scan_between(struct scan *scan, const char *at) {
     struct json_split *json = scan->json;
     if (pass_blank(scan, *at) || is_padding((uint8_t)*at)) {
-        splitter_settle(scan->splitter, (size_t)(at + 1 - scan->text));
+        splitter_consume(scan->splitter, (size_t)(at + 1 - scan->text));
         return at + 1;
     }
     if (!*at) {
@@ -57,12 +72,15 @@ static const char *scan_between(struct scan *scan, const char *at) {
         json->state = IN_ZEROS;
         return at;
     }
-    bool just_opened = json->just_opened;
+    bool just_opened = json->just_opened, starts_line = !json->mid_line;
     json->mid_line = true;
     json->just_opened = *at == '[';
+    const char *end = *at == '{' && starts_line ? try_whole_line(scan, at) : NULL;
+    if (end)
+        return end;
     if (*at == '[') {
         if (!json->arrays++)
-            json->array_start = scan->splitter->settled;
+            json->array_start = scan->splitter->consumed;
     } else if (*at == ']') {
         json->arrays -= json->arrays > 0;
     } else if (*at == '{') {
@@ -74,14 +92,20 @@ static const char *scan_between(struct scan *scan, const char *at) {
     } else if (*at != ',') {
         open_record(scan, at);
         json->state = IN_OTHER;
-        json->arrays -= just_opened && *at != 'n'; /* "[INFO] ..." is no array, "[null, ..." is */
+        if (just_opened && *at != 'n') { /* "[INFO] ..." is no array, "[null, ..." is */
+            json->arrays--;
+            scan->splitter->start.offset--;
+            splitter_hold(scan->splitter, "[", 1);
+        }
     }
     return at + 1;
 }
 
 static const char *scan_other(struct scan *scan, const char *at) {
+    if (!scan->json->arrays && !(at = memchr(at, '\n', (size_t)(scan->end - at))))
+        return scan->end;
     for (; at < scan->end; at++) {
-        if (*at == '\n' || (scan->json->arrays && (*at == ',' || *at == ']'))) {
+        if (*at == '\n' || *at == ',' || *at == ']') {
             close_record(scan, at, NULL);
             break;
         }

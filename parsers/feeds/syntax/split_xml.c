@@ -36,7 +36,7 @@ static void end_tag(struct splitter *splitter, const char *text, size_t at, size
             *from = at;
         }
         splitter_close(splitter, text + *from, at + 1 - *from, fault);
-        splitter_settle(splitter, at + 1);
+        splitter_consume(splitter, at + 1);
     }
 }
 
@@ -62,7 +62,7 @@ static void add_xml(struct splitter *splitter, const char *text, size_t size) {
             end_line(splitter, at);
             splitter->at.line++;
             if (!splitter->open)
-                splitter_settle(splitter, at + 1);
+                splitter_consume(splitter, at + 1);
         }
     }
     if (splitter->open)

@@ -6,6 +6,15 @@
 
 enum { MAX_DIGITS = 18 };
 
+struct value *value_new_object(struct arena *arena) {
+    return arena_copy(arena, &(struct value){.type = VALUE_OBJECT}, sizeof(struct value));
+}
+
+struct value *value_new_text(struct arena *arena, const char *text) {
+    return arena_copy(arena, &(struct value){.type = VALUE_TEXT, .text = text},
+                      sizeof(struct value));
+}
+
 struct value *value_add(struct arena *arena, struct value *object, const char *key,
                         const char *text) {
     struct value member = {.key = key,
@@ -17,24 +26,33 @@ struct value *value_add(struct arena *arena, struct value *object, const char *k
     return object->first;
 }
 
-static const struct value *find(const struct value *object, const char *path, size_t size) {
+bool key_lost_dots(const char *key, const char *path, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        if (key[i] != path[i] && (key[i] != '_' || path[i] != '.'))
+            return false;
+    return true;
+}
+
+const struct value *value_find(const struct value *object, const char *path, size_t size) {
     if (!value_is_object(object))
         return NULL;
+    const struct value *without_dots = NULL;
     for (const struct value *member = object->first; member; member = member->next) {
         size_t used = member->key_size;
         if (member->key[0] != path[0] || used > size || (used < size && path[used] != '.') ||
-            memcmp(member->key, path, used) != 0 || member->type == VALUE_NULL)
+            !used || member->key[used - 1] != path[used - 1] || member->type == VALUE_NULL)
+            continue;
+        bool exact = memcmp(member->key, path, used) == 0;
+        if (!exact && (without_dots || !key_lost_dots(member->key, path, used)))
             continue;
         const struct value *found =
-            used == size ? member : find(member, path + used + 1, size - used - 1);
-        if (found)
+            used == size ? member : value_find(member, path + used + 1, size - used - 1);
+        if (found && exact)
             return found;
+        if (found)
+            without_dots = found;
     }
-    return NULL;
-}
-
-const struct value *value_at(const struct value *object, const char *path) {
-    return object ? find(object, path, strlen(path)) : NULL;
+    return without_dots;
 }
 
 const struct value *value_gather(struct arena *arena, const struct value *object, const char *key) {
@@ -43,7 +61,9 @@ const struct value *value_gather(struct arena *arena, const struct value *object
     uint32_t size = (uint32_t)strlen(key);
     for (const struct value *member = value_is_object(object) ? object->first : NULL; member;
          member = member->next) {
-        if (member->key_size <= size || member->key[size] != '.' || !text_starts(member->key, key))
+        if (member->key_size <= size ||
+            (member->key[size] != '.' && (member->key[size] != '_' || nested)) ||
+            !text_starts(member->key, key))
             continue;
         if (!gathered) {
             gathered = arena_alloc(arena, sizeof *gathered);
@@ -57,15 +77,6 @@ const struct value *value_gather(struct arena *arena, const struct value *object
         gathered->first = moved;
     }
     return gathered ? gathered : nested;
-}
-
-const struct value *value_first_of(const struct value *object, const char *const *paths) {
-    for (; object && *paths; paths++) {
-        const struct value *found = value_at(object, *paths);
-        if (found && (found->type != VALUE_TEXT || found->text[0]))
-            return found;
-    }
-    return NULL;
 }
 
 static bool is_punctuation(char byte) {

@@ -1,6 +1,8 @@
 /* One record as a tree, whether it was written as JSON, XML or a table's row. Every function
  * accepts NULL for a value that is not there. */
 #pragma once
+#include <string.h>
+
 #include "parsers/base/arena.h"
 #include "parsers/base/ip.h"
 
@@ -14,17 +16,34 @@ struct value {
     enum value_type type;
 };
 
+struct value *value_new_object(struct arena *arena);
+struct value *value_new_text(struct arena *arena, const char *text); /* keeps the pointer */
 /* Adds a member at the front; lookups do not depend on the order. Keeps both pointers. */
 struct value *value_add(struct arena *arena, struct value *object, const char *key,
                         const char *text);
 
-/* "a.b" finds both {"a": {"b": 1}} and {"a.b": 1}. Letter case matters. Null gives NULL. */
-const struct value *value_at(const struct value *object, const char *path);
+/* "a.b" finds both {"a": {"b": 1}} and {"a.b": 1}. Failing those it finds {"a_b": 1},
+ * as shippers write it for stores that forbid dots. Letter case matters. Null gives NULL. */
+const struct value *value_find(const struct value *object, const char *path, size_t size);
+/* Inline, since most paths are literals, whose length the compiler knows. */
+static inline const struct value *value_at(const struct value *object, const char *path) {
+    return object ? value_find(object, path, strlen(path)) : NULL;
+}
 /* The object at `key`, with the members that are written "key.name" beside it moved in. */
 const struct value *value_gather(struct arena *arena, const struct value *object, const char *key);
 /* The first of several paths that holds something other than "". */
-const struct value *value_first_of(const struct value *object, const char *const *paths);
+static inline const struct value *value_first_of(const struct value *object,
+                                                 const char *const *paths) {
+    for (; object && *paths; paths++) {
+        const struct value *found = value_at(object, *paths);
+        if (found && (found->type != VALUE_TEXT || found->text[0]))
+            return found;
+    }
+    return NULL;
+}
 #define VALUE_ANY(object, ...) value_first_of(object, (const char *const[]){__VA_ARGS__, NULL})
+/* Whether `key` is the first `size` bytes of `path`, with underscores for any of its dots. */
+bool key_lost_dots(const char *key, const char *path, size_t size);
 /* Whether `key` is `name` in any letter case and with any punctuation, as "File Path" is
  * "file_path". `name` is in lower case. */
 bool key_resembles(const char *key, const char *name);

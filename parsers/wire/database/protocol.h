@@ -9,7 +9,7 @@ enum {
     PREPARED_KEPT = 16,
 };
 
-struct side {
+struct database_side {
     uint8_t *held; /* the start of a message that is not whole yet */
     size_t held_size, held_capacity;
     uint64_t skip; /* bytes to drop before the next message */
@@ -59,7 +59,7 @@ struct redis_state {
 
 struct database_reader {
     const struct database_protocol *protocol; /* NULL until the content tells */
-    struct side client, server;
+    struct database_side client, server;
     bool server_spoke_last, over;
     unsigned misses;
 
@@ -75,7 +75,7 @@ struct database_reader {
     } state;
 
     /* Of the call in progress. */
-    struct database_mark mark;
+    struct database_packet packet;
     database_report_fn *report;
     void *context;
 };

@@ -89,14 +89,14 @@ static enum parse_status read_request(struct database_reader *reader, struct cur
     return status;
 }
 
-static void lose_step(struct database_reader *reader, struct side *side) {
+static void lose_step(struct database_reader *reader, struct database_side *side) {
     side->in_step = false;
     side->held_size = side->skip = 0;
     statements_lose_track(reader);
 }
 
 /* Leaves in `stream` the start of a message that is not whole. False if the side is out of step. */
-static bool read_messages(struct database_reader *reader, struct side *side,
+static bool read_messages(struct database_reader *reader, struct database_side *side,
                           struct cursor *stream) {
     bool is_client = side == &reader->client;
     for (;;) {
@@ -117,7 +117,7 @@ static bool read_messages(struct database_reader *reader, struct side *side,
     }
 }
 
-static bool hold(struct side *side, struct cursor bytes) {
+static bool hold(struct database_side *side, struct cursor bytes) {
     size_t needed = side->held_size + bytes.left;
     if (needed > side->held_capacity) {
         size_t capacity = needed <= HELD_USUALLY ? HELD_USUALLY : MIN(2 * needed, DATABASE_WINDOW);
@@ -134,7 +134,8 @@ static bool hold(struct side *side, struct cursor bytes) {
 }
 
 /* Reads in place where it can, and copies only a message that spans calls. */
-static bool read_side(struct database_reader *reader, struct side *side, struct cursor bytes) {
+static bool read_side(struct database_reader *reader, struct database_side *side,
+                      struct cursor bytes) {
     while (side->held_size && bytes.left) {
         if (!hold(side, prefix_take(&bytes, DATABASE_WINDOW - side->held_size)))
             return false;
@@ -148,7 +149,7 @@ static bool read_side(struct database_reader *reader, struct side *side, struct 
     return read_messages(reader, side, &bytes) && hold(side, bytes);
 }
 
-static void release_large_buffer(struct side *side) {
+static void release_large_buffer(struct database_side *side) {
     if (side->held_size || side->held_capacity <= HELD_USUALLY)
         return;
     free(side->held);
@@ -158,8 +159,8 @@ static void release_large_buffer(struct side *side) {
 
 bool database_read(struct database_reader *reader, const struct database_bytes *input,
                    database_report_fn *report, void *context) {
-    struct side *side = input->from_client ? &reader->client : &reader->server;
-    reader->mark = input->mark;
+    struct database_side *side = input->from_client ? &reader->client : &reader->server;
+    reader->packet = input->packet;
     reader->report = report;
     reader->context = context;
     if (input->after_gap)

@@ -18,7 +18,7 @@ static struct awaited *await(struct database_reader *reader, const struct sql_ac
         forget(reader, 0);
     struct awaited *awaited = &reader->awaited[reader->awaited_count++];
     *awaited = (struct awaited){
-        .statement = {.kind = reader->protocol->kind, .action = *action, .mark = reader->mark},
+        .statement = {.kind = reader->protocol->kind, .action = *action, .packet = reader->packet},
         .request = reader->sent.request,
         .place = reader->sent.place,
         .stage = AWAITED_PREPARED};

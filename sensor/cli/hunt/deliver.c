@@ -4,9 +4,9 @@
 
 #include "parsers/base/text.h"
 #include "sensor/cli/hunt/hunt.h"
-#include "sensor/format/format.h"
-#include "sensor/report/report.h"
-#include "sensor/sinks/sinks.h"
+#include "sensor/output/format/format.h"
+#include "sensor/output/report/report.h"
+#include "sensor/output/sinks/sinks.h"
 
 #define SINK_PATIENCE (10 * SECOND)
 
@@ -78,8 +78,8 @@ int hunt_deliver(struct hunt *hunt, const json_t *coverage) {
         each_record(hunt->results, coverage, print_record, hunt->cli);
     int status = cli_finish_output(EXIT_DONE);
     struct error error;
-    if (options->report &&
-        !report_html(options->report, hunt->results, coverage, &hunt->files, &error))
+    if (options->report && !report_html(options->report, hunt->cli->rules, hunt->results, coverage,
+                                        &hunt->files, &error))
         status = cli_fail(EXIT_FAILED, "%s", error.text);
     if (options->evidence &&
         !report_evidence(options->evidence, hunt->results, &hunt->files, &error))

@@ -1,10 +1,11 @@
 /* The parts of `agenttap hunt`. */
 #pragma once
-#include "sensor/capture/replay.h"
 #include "sensor/cli/cli.h"
+#include "sensor/cli/coverage/stretches.h"
+#include "sensor/endpoint/feeds/sorted.h"
 #include "sensor/engine/engine.h"
-#include "sensor/feeds/sorted.h"
-#include "sensor/report/results.h"
+#include "sensor/network/capture/replay.h"
+#include "sensor/output/report/results.h"
 
 struct hunt_options {
     const char *temp_dir, *report, *evidence;
@@ -30,8 +31,10 @@ struct hunt {
     struct store *store;
     struct engine *engine;
     struct results *results;
-    nanos start, end;     /* of the input, without absurd times */
+    nanos start, end; /* of the input, without absurd times */
+    struct stretches feed_times;
     size_t missing_feeds; /* of those in the configuration */
+    bool spilled;         /* `store` is a temporary file */
     bool has_feeds, has_network_logs, failed;
     struct error error; /* once `failed` */
 };

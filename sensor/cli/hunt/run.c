@@ -1,18 +1,21 @@
 /* Merges captures and feeds by time, and hands them and the input's own clock to the engine. */
 #include "sensor/cli/hunt/hunt.h"
 #include "sensor/facts/fact.h"
+#include "sensor/policy/config/budget.h"
 #include "sensor/store/memory.h"
 #include "sensor/store/redis.h"
+#include "sensor/store/sqlite.h"
 
-/* Each stage's share of `limits.memory` is one part in this many. */
-enum { SORT_SHARE = 16, FLOWS_SHARE = 4, STORE_SHARE = 4 };
 /* The clock leaps more than a day only when this many records agree that it should. */
 enum { WITNESSES_OF_A_LEAP = 3 };
+/* Judging a host costs little more for many new facts than for one, so it waits for several loads.
+ */
+enum { LOADS_AN_ADVANCE = 8 };
 
 struct input_clock {
     nanos latest, advanced;
     nanos leap, last_witness;
-    unsigned witnesses;
+    unsigned witnesses, loads;
 };
 
 static bool keep_record(void *context, json_t *record) {
@@ -25,9 +28,15 @@ static bool keep_record(void *context, json_t *record) {
     return true;
 }
 
+static void check_store(struct hunt *hunt, enum store_status status) {
+    if (status != STORE_OK && !hunt->failed)
+        hunt->failed = !error_set(&hunt->error, "%s; choose a folder with more room by --temp-dir",
+                                  hunt->store->ops->last_error(hunt->store));
+}
+
 static void drain(void *context) {
     struct hunt *hunt = context;
-    hunt->store->ops->drain(hunt->store, keep_record, NULL, hunt);
+    check_store(hunt, hunt->store->ops->drain(hunt->store, keep_record, NULL, hunt));
 }
 
 static void clock_note(struct hunt *hunt, struct input_clock *clock, nanos time) {
@@ -46,12 +55,36 @@ static void clock_note(struct hunt *hunt, struct input_clock *clock, nanos time)
         clock->latest = time <= clock->leap + DAY ? time : clock->leap;
 }
 
+/* Once facts outgrow their share of memory, the hunt goes on with a temporary SQLite file. */
+static void spill_if_full(struct hunt *hunt) {
+    const struct config *config = hunt->cli->config;
+    struct store *memory = hunt->store;
+    size_t share = memory_share(config, MEMORY_STORE);
+    if (hunt->spilled || hunt->failed || memory->ops->stats(memory).bytes <= share)
+        return;
+    struct store *file = sqlite_store_temporary(hunt->options.temp_dir, share,
+                                                config->lookback_days * DAY, &hunt->error);
+    hunt->failed = !file;
+    if (!file)
+        return;
+    hunt->spilled = true;
+    hunt->store = file;
+    check_store(hunt, engine_change_store(hunt->engine, file));
+    memory->ops->free(memory);
+}
+
 static void tick(struct hunt *hunt, struct input_clock *clock, nanos time) {
     clock_note(hunt, clock, time);
-    if (clock->latest - clock->advanced >= ENGINE_STEP || engine_backlogged(hunt->engine)) {
+    bool step = clock->latest - clock->advanced >= ENGINE_STEP;
+    if (!step && !engine_backlogged(hunt->engine))
+        return;
+    if (step || ++clock->loads % LOADS_AN_ADVANCE == 0) {
         clock->advanced = clock->latest;
-        engine_advance(hunt->engine, clock->latest);
+        check_store(hunt, engine_advance(hunt->engine, clock->latest));
+    } else {
+        check_store(hunt, engine_unload(hunt->engine, clock->latest));
     }
+    spill_if_full(hunt);
 }
 
 static void merge(struct hunt *hunt) {
@@ -64,7 +97,8 @@ static void merge(struct hunt *hunt) {
         if (time && time <= hunt->options.until)
             tick(hunt, &clock, time);
         if (event_first) {
-            hunt->has_network_logs |= event->kind >= EVENT_NET_LEASE;
+            stretches_add(&hunt->feed_times, (struct span){time, time});
+            hunt->has_network_logs |= event_is_network_log(event->kind);
             if (time <= hunt->options.until)
                 engine_event(hunt->engine, event);
             event = sorted_feeds_next(hunt->feeds);
@@ -80,23 +114,13 @@ static void merge(struct hunt *hunt) {
     hunt->end = MIN(MAX(clock.latest, packets.last), hunt->options.until);
 }
 
-static void import_entry(void *context, const struct store_entry *entry) {
-    struct hunt *hunt = context;
-    engine_import(hunt->engine, entry);
-    if (engine_backlogged(hunt->engine))
-        engine_advance(hunt->engine, 0);
-}
-
 static bool import_redis(struct hunt *hunt) {
     struct store *redis = redis_store_new(hunt->cli->config, &hunt->error);
     if (!redis)
         return false;
-    json_t *approvals = NULL;
-    bool done = redis_store_export(redis, import_entry, hunt) == STORE_OK &&
-                redis->ops->approvals(redis, &approvals) == STORE_OK;
+    bool done = engine_import(hunt->engine, redis) == STORE_OK;
     if (!done)
         error_set(&hunt->error, "%s", redis->ops->last_error(redis));
-    engine_set_approvals(hunt->engine, approvals);
     redis->ops->free(redis);
     return done;
 }
@@ -104,27 +128,26 @@ static bool import_redis(struct hunt *hunt) {
 static bool open_stages(struct hunt *hunt) {
     const struct cli *cli = hunt->cli;
     const struct config *config = cli->config;
-    size_t memory = config->limits.memory;
-    struct sort_options sort = {hunt->options.temp_dir, memory / SORT_SHARE, progress_of_feeds,
-                                &hunt->progress};
+    struct sort_options sort = {hunt->options.temp_dir, memory_share(config, MEMORY_FEED_SORT),
+                                progress_of_feeds, &hunt->progress, cli->threads};
     hunt->feeds = sorted_feeds_open(&hunt->files, &sort, &hunt->error);
     if (!hunt->feeds)
         return false;
     hunt->has_feeds = sorted_feeds_count(hunt->feeds) || cli->redis_given;
     struct interest interest = engine_interest(config, cli->rules, hunt->has_feeds);
-    hunt->replay =
-        replay_open(&hunt->files, &interest, cli->threads, memory / FLOWS_SHARE, &hunt->error);
+    hunt->replay = replay_open(&hunt->files, &interest, cli->threads,
+                               memory_share(config, MEMORY_FLOWS), &hunt->error);
     if (!hunt->replay)
         return false;
     replay_on_progress(hunt->replay, progress_of_captures, &hunt->progress);
     hunt->results = results_new(hunt->options.temp_dir);
-    hunt->store = memory_store_new(memory / STORE_SHARE, config->lookback_days * DAY);
+    hunt->store = memory_store_new(SIZE_MAX, config->lookback_days * DAY);
     struct engine_setup setup = {.config = config,
                                  .rules = cli->rules,
                                  .store = hunt->store,
                                  .sensor = config->sensor ?: "hunt",
                                  .since = hunt->options.since,
-                                 .settled = drain,
+                                 .committed = drain,
                                  .context = hunt};
     hunt->engine = engine_new(&setup, 0);
     return !cli->redis_given || import_redis(hunt);
@@ -136,7 +159,7 @@ bool hunt_run(struct hunt *hunt) {
     if (!hunt->failed)
         merge(hunt);
     if (!hunt->failed)
-        engine_finish(hunt->engine, hunt->end);
+        check_store(hunt, engine_finish(hunt->engine, hunt->end));
     progress_end(&hunt->progress);
     if (hunt->failed || sorted_feeds_failed(hunt->feeds, &hunt->error))
         return false;
@@ -153,10 +176,14 @@ bool hunt_run(struct hunt *hunt) {
 }
 
 void hunt_release(struct hunt *hunt) {
-    engine_free(hunt->engine);
+    /* The process is about to exit, and freeing a fleet's processes one by one takes a while. */
+    static struct engine *volatile left_to_exit;
+    left_to_exit = hunt->engine;
+    (void)left_to_exit;
     if (hunt->store)
         hunt->store->ops->free(hunt->store);
     results_free(hunt->results);
     replay_close(hunt->replay);
     sorted_feeds_close(hunt->feeds);
+    stretches_free(&hunt->feed_times);
 }

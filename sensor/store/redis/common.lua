@@ -1,10 +1,10 @@
--- The start of every script that writes. docs/redis.md describes the keys.
+-- The start of every script that writes. docs/developer/stored-formats.md describes the keys.
 -- Lua's numbers are doubles, so ids, versions and nanoseconds stay strings here. Times that are
 -- numbers are the caller's, in milliseconds.
-local LAYOUT = 1
+local LAYOUT = 2
 local HOUR, DAY = 3600000, 86400000
 local BATCH = 1000 -- even, and well within what unpack() can take
-local OUTBOX_LIMIT, NEWS_LIMIT = 200000, 100000
+local OUTBOX_LIMIT, NEWS_LIMIT, CHANGES_LIMIT = 200000, 100000, 200000
 local GROUP = 'sinks'
 
 local position = 0
@@ -30,10 +30,12 @@ local META = KEYS[1]
 local base, writer, now, lookback = word(), word(), number(), number()
 local KEY_INDEX, DUE, SIGHTINGS = base .. 'keys', base .. 'due', base .. 'sightings'
 local NEWS, OUTBOX, APPROVALS = base .. 'news', base .. 'outbox', base .. 'approvals'
+local CHANGES = base .. 'changes'
 
 local meta, meta_changes = {}, {}
 do
-  local names = { 'layout', 'writes', 'news', 'outbox', 'approvals', writer, 'tended', 'lookback' }
+  local names = { 'layout', 'writes', 'news', 'outbox', 'approvals', writer, 'tended', 'lookback',
+                  'changes' }
   for i, value in ipairs(redis.call('HMGET', META, unpack(names))) do
     meta[names[i]] = value
   end
@@ -80,18 +82,53 @@ local function finish(outcome, details)
   return { outcome, status, details or {} }
 end
 
-if meta.layout and tonumber(meta.layout) ~= LAYOUT then
+if meta.layout and meta.layout ~= '1' and tonumber(meta.layout) ~= LAYOUT then
   return finish('layout')
+end
+
+-- The index must outlast the document that lives longest.
+local function keep_index_for(lifetime)
+  if redis.call('PTTL', KEY_INDEX) < lifetime then
+    redis.call('PEXPIRE', KEY_INDEX, lifetime)
+  end
 end
 
 -- An empty hash or set would vanish with its expiry, so the shared sets keep a member ''.
 local function renew_shared_keys()
   redis.call('ZADD', KEY_INDEX, 'inf', '')
   redis.call('ZADD', SIGHTINGS, 'inf', '')
+  redis.call('ZADD', CHANGES, 'inf', '')
   redis.call('ZADD', DUE, 0, '')
   redis.pcall('XGROUP', 'CREATE', OUTBOX, GROUP, 0, 'MKSTREAM') -- it may exist
-  for _, key in ipairs({ META, KEY_INDEX, SIGHTINGS, DUE, NEWS, OUTBOX }) do
+  for _, key in ipairs({ META, SIGHTINGS, DUE, NEWS, OUTBOX, CHANGES }) do
     redis.call('PEXPIRE', key, lookback)
+  end
+  keep_index_for(lookback)
+end
+
+-- Numbers the changes to documents, so that a reader can ask for those that it has not seen. The
+-- first number comes from the time, so that a server that lost its data repeats none.
+local function note_changes(names)
+  if #names == 0 then
+    return
+  end
+  if not meta.changes then
+    set_meta('changes', string.format('%d', now * 1000))
+    set_meta('changes_from', meta.changes)
+  end
+  local words = {}
+  for i, name in ipairs(names) do
+    push(words, string.format('%d', meta.changes + i), name:sub(#'document:' + 1))
+  end
+  call_batched('ZADD', CHANGES, words)
+  set_meta('changes', words[#words - 1])
+end
+
+local function trim_changes()
+  local last = redis.call('ZRANGE', CHANGES, -CHANGES_LIMIT, -CHANGES_LIMIT, 'WITHSCORES')[2]
+  if last then
+    redis.call('ZREMRANGEBYSCORE', CHANGES, '-inf', last)
+    set_meta('changes_from', last)
   end
 end
 
@@ -109,14 +146,19 @@ end
 -- Returns whether it got through all of them.
 local function drop_expired()
   local names, sightings = take_expired(KEY_INDEX), take_expired(SIGHTINGS)
+  local documents = {}
   for _, name in ipairs(names) do
     local partition = name:match('^partition:(.*)')
     local due = partition and redis.call('HGET', base .. name, 'due')
     if due then
       redis.call('ZREM', DUE, due_member(partition, due))
     end
+    if name:find('^document:') then
+      push(documents, name)
+    end
     redis.call('UNLINK', base .. name)
   end
+  note_changes(documents)
   for _, sighting in ipairs(sightings) do
     local agent, host = sighting:match('^(%Z*)%z(.*)')
     redis.call('ZREM', base .. 'hosts:' .. agent, host)
@@ -152,6 +194,7 @@ local function tend()
   renew_shared_keys()
   if meta.tended then
     forget_old_processes()
+    trim_changes()
     redis.call('XTRIM', NEWS, 'MAXLEN', '~', NEWS_LIMIT)
   end
   if not meta.tended or drop_expired() then
@@ -160,11 +203,11 @@ local function tend()
 end
 
 local function read_document()
-  return { name = 'document:' .. word(), text = word() }
+  return { name = 'document:' .. word(), text = word(), lifetime = number() }
 end
 
 local function write_documents(documents, only_if_missing)
-  local written = {}
+  local written, changed, longest = {}, {}, 0
   for _, document in ipairs(documents) do
     local key = base .. document.name
     if only_if_missing and (document.text == '' or redis.call('EXISTS', key) == 1) then
@@ -172,12 +215,20 @@ local function write_documents(documents, only_if_missing)
     elseif document.text == '' then
       redis.call('DEL', key)
       redis.call('ZREM', KEY_INDEX, document.name)
+      push(changed, document.name)
     else
-      redis.call('SET', key, document.text, 'PX', lookback)
-      push(written, now, document.name)
+      local lifetime = document.lifetime > 0 and document.lifetime or lookback
+      redis.call('SET', key, document.text, 'PX', lifetime)
+      push(written, now + lifetime - lookback, document.name)
+      push(changed, document.name)
+      longest = math.max(longest, document.lifetime)
     end
   end
   call_batched('ZADD', KEY_INDEX, written)
+  note_changes(changed)
+  if longest > 0 then
+    keep_index_for(longest)
+  end
 end
 
 local function outbox_is_full()

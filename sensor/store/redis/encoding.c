@@ -45,18 +45,12 @@ void encode_record(struct redis_command *command, const json_t *record) {
     add_and_free(command, &text);
 }
 
-json_t *pointer_to_session(const json_t *message) {
-    const char *id = record_text(message, "id"), *session = record_text(message, "session");
-    if (!id || !session || text_equal(id, session))
-        return NULL;
-    return json_pack("{s:s, s:s}", "id", id, "session", session);
-}
-
 static void encode_document(struct redis_command *command, struct store_document document) {
     struct buffer name = {0};
     buffer_printf(&name, "%s:%s", document.type, document.id);
     add_and_free(command, &name);
     encode_record(command, document.record);
+    redis_add_number(command, document.lifetime / MILLISECOND);
 }
 
 void encode_documents(struct redis_command *command, const struct store_document *documents,
@@ -70,7 +64,7 @@ void encode_documents(struct redis_command *command, const struct store_document
     for (size_t i = 0; i < json_array_size(pointers); i++) {
         const json_t *pointer = json_array_get(pointers, i);
         encode_document(command, (struct store_document){POINTER_DOCUMENT,
-                                                         record_text(pointer, "id"), pointer});
+                                                         record_text(pointer, "id"), pointer, 0});
     }
     json_decref(pointers);
 }

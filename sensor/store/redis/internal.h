@@ -1,11 +1,11 @@
-/* What the files of the Redis store share. docs/redis.md describes the keys. */
+/* What the files of the Redis store share. docs/developer/stored-formats.md describes the keys. */
 #pragma once
 #include "sensor/store/redis.h"
 #include "sensor/store/redis/cache.h"
 #include "sensor/store/redis/journal.h"
 
 enum {
-    REDIS_LAYOUT = 1, /* also in common.lua */
+    REDIS_LAYOUT = 2, /* also in common.lua; it has the keys of layout 1, and reads that too */
     DUE_DIGITS = 19,
     TOKEN_SIZE = 48,
 };
@@ -18,6 +18,7 @@ enum script {
     SCRIPT_ACKNOWLEDGE,
     SCRIPT_DECIDE,
     SCRIPT_PREVALENCE,
+    SCRIPT_CLAIM,
     SCRIPT_COUNT
 };
 
@@ -58,6 +59,7 @@ struct redis_store {
     struct redis_status status;
     uint64_t era; /* changes whenever somebody else may have written */
     bool shared;  /* somebody else has */
+    bool claims;  /* `due` leaves out what another process is working on */
     struct cache cache;
     struct due_hint due_hints[UINT8_MAX + 1];
     size_t uncommitted;     /* of the partitions that `due` last listed */
@@ -65,10 +67,10 @@ struct redis_store {
 
     uint64_t sequence, applied; /* of our last write sent, and known to have been applied */
     uint64_t delivered;         /* the messages of writes up to this one have left the outbox */
-    uint64_t tokens;
+    uint64_t tokens, losses, commits, conflicts;
     struct journal journal;
     struct redis_command in_doubt; /* the last write, if its reply was lost */
-    nanos settle_after;            /* on the steady clock; others may be replaying until then */
+    nanos replays_end;             /* on the steady clock; others may be replaying until then */
 
     struct {
         uint64_t status_seen;
@@ -110,7 +112,7 @@ redisReply *server_call(struct redis_store *store, struct redis_command command)
 redisReply *server_evaluate(struct redis_store *store, enum script script,
                             struct redis_command key_and_arguments);
 
-struct outcome {
+struct script_result {
     redisReply *reply; /* the caller frees it */
     const char *word;
     const redisReply *details;
@@ -118,7 +120,7 @@ struct outcome {
 
 /* Runs a script that starts with common.lua, and takes in the status that it returns. */
 MUST_USE bool server_run(struct redis_store *store, enum script script,
-                         struct redis_command arguments, struct outcome *out);
+                         struct redis_command arguments, struct script_result *out);
 
 /* encoding.c */
 void encode_id(struct redis_command *command, uint64_t id);
@@ -141,6 +143,7 @@ uint64_t reply_number(const redisReply *reply);
 /* write.c */
 enum store_status redis_append(struct store *base, struct store_entries entries);
 enum store_status redis_commit(struct store *base, const struct store_commit *commit);
+enum store_status redis_flush(struct store *base, bool durable);
 bool redis_send_postponements(struct redis_store *store);
 bool redis_replay(struct redis_store *store);
 
@@ -149,15 +152,26 @@ enum store_status redis_due(struct store *base, const char *prefix, nanos now, s
                             struct arena *arena, const char ***partitions, size_t *count);
 enum store_status redis_load(struct store *base, const char *name, struct arena *arena,
                              struct store_partition *out);
+enum store_status redis_load_block(struct store *base, const char *partition, uint64_t id,
+                                   struct arena *arena, struct cursor *out);
 enum store_status redis_news(struct store *base, struct arena *arena, struct store_entries *out);
 enum store_status redis_prevalence(struct store *base, const char *agent, const char *host_id,
                                    nanos at, struct prevalence *out);
 enum store_status redis_approvals(struct store *base, json_t **out);
 
 /* scan.c */
-enum store_status redis_documents(struct store *base, const char *type, record_fn *each,
-                                  void *context);
+enum store_status redis_entries(struct store *base, store_entry_fn *each, void *context);
+enum store_status redis_documents(struct store *base, const char *type, const char *id_start,
+                                  record_fn *each, void *context);
+enum store_status redis_document(struct store *base, const char *type, const char *id,
+                                 json_t **out);
+enum store_status redis_changes(struct store *base, uint64_t *cursor, store_change_fn *each,
+                                void *context);
 
 /* outbox.c */
 enum store_status redis_drain(struct store *base, record_fn *deliver, bool (*sync)(void *context),
                               void *context);
+enum store_status redis_decide(struct store *base, const struct store_decision *decision,
+                               json_t *tickets);
+enum store_status redis_peek(struct store *base, const char *ticket, json_t **out);
+enum store_status redis_withdraw(struct store *base, const char *ticket);

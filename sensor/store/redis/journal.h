@@ -1,7 +1,7 @@
 /* This process's latest writes, kept to be sent again to a Redis that has lost them. Above its cap
  * it forgets the oldest. */
 #pragma once
-#include "sensor/redis/connection.h"
+#include "sensor/store/redis/client/connection.h"
 
 struct journal_entry {
     struct journal_entry *newer;

@@ -10,7 +10,7 @@ enum { TAKE_BATCH = 256, BATCHES_A_DRAIN = 64 };
 /* Frees the arguments. */
 static bool run_for_effect(struct redis_store *store, enum script script,
                            struct redis_command arguments) {
-    struct outcome outcome;
+    struct script_result outcome;
     if (!server_run(store, script, arguments, &outcome))
         return false;
     freeReplyObject(outcome.reply);
@@ -57,7 +57,7 @@ enum store_status redis_drain(struct store *base, record_fn *deliver, bool (*syn
         struct redis_command arguments = {0};
         redis_add_number(&arguments, TAKE_BATCH);
         redis_add_number(&arguments, ABANDONED_AFTER / MILLISECOND);
-        struct outcome taken;
+        struct script_result taken;
         if (!server_run(store, SCRIPT_TAKE, arguments, &taken))
             return STORE_UNAVAILABLE;
         struct redis_command ids = deliver_messages(taken.details, deliver, context);
@@ -87,8 +87,8 @@ static void encode_approval_change(struct redis_command *arguments,
         redis_add_text(arguments, "");
 }
 
-enum store_status redis_store_decide(struct store *base, const struct store_decision *decision,
-                                     json_t *tickets) {
+enum store_status redis_decide(struct store *base, const struct store_decision *decision,
+                               json_t *tickets) {
     struct redis_store *store = redis_store_of(base);
     if (!server_ready(store))
         return STORE_UNAVAILABLE;
@@ -101,16 +101,16 @@ enum store_status redis_store_decide(struct store *base, const struct store_deci
     redis_add_number(&arguments, (int64_t)decision->wake.count);
     for (size_t i = 0; i < decision->wake.count; i++)
         redis_add_text(&arguments, decision->wake.items[i]);
-    struct outcome outcome;
+    struct script_result outcome;
     if (!server_run(store, SCRIPT_DECIDE, arguments, &outcome))
         return STORE_UNAVAILABLE;
-    for (size_t i = 0; i < outcome.details->elements; i++)
+    for (size_t i = 0; tickets && i < outcome.details->elements; i++)
         json_array_append_new(tickets, json_text(reply_text(outcome.details->element[i])));
     freeReplyObject(outcome.reply);
     return STORE_OK;
 }
 
-enum store_status redis_store_peek(struct store *base, const char *ticket, json_t **out) {
+enum store_status redis_peek(struct store *base, const char *ticket, json_t **out) {
     struct redis_store *store = redis_store_of(base);
     *out = NULL;
     if (!server_ready(store))
@@ -126,7 +126,7 @@ enum store_status redis_store_peek(struct store *base, const char *ticket, json_
     return STORE_OK;
 }
 
-enum store_status redis_store_withdraw(struct store *base, const char *ticket) {
+enum store_status redis_withdraw(struct store *base, const char *ticket) {
     struct redis_store *store = redis_store_of(base);
     return status_of(server_ready(store) &&
                      run_for_effect(store, SCRIPT_ACKNOWLEDGE, REDIS_COMMAND("1", ticket)));

@@ -11,6 +11,7 @@ enum { DUE_PAGE = 256, NEWS_PAGE = 64 };
 /* Under the shortest lookback, after which Redis forgets a process, as if it had lost its writes.
  */
 #define JOURNAL_LIFE (12 * HOUR)
+#define CLAIM_LIFE SECOND /* what a dead process had claimed waits this long */
 
 struct due_search {
     const char *prefix;
@@ -22,19 +23,46 @@ struct due_search {
     nanos earliest;
 };
 
-/* A member is the name's first byte, the time and the name. False ends the search. */
+/* A member is the name's first byte, the time and the name. */
+static nanos due_of(const char *member) {
+    char digits[DUE_DIGITS + 1] = "";
+    if (strlen(member) <= 1 + DUE_DIGITS)
+        return 0;
+    memcpy(digits, member + 1, DUE_DIGITS);
+    return strtoll(digits, NULL, 10);
+}
+
+/* `got` is NULL where there is nobody to share with, or nothing to share. */
+static bool claim_page(struct redis_store *store, const struct due_search *search,
+                       const redisReply *page, redisReply **got) {
+    size_t count = 0;
+    while (count < page->elements && due_of(reply_text(page->element[count])) <= search->now)
+        count++;
+    *got = NULL;
+    if (!store->claims || !store->shared || !count)
+        return true;
+    struct redis_command arguments = {0};
+    server_add_key(store, &arguments, "claim:", "");
+    redis_add_text(&arguments, store->writer);
+    redis_add_number(&arguments, CLAIM_LIFE / MILLISECOND);
+    redis_add_number(&arguments, (int64_t)MIN(search->limit - search->count, count));
+    for (size_t i = 0; i < count; i++)
+        redis_add_text(&arguments, reply_text(page->element[i]));
+    *got = server_evaluate(store, SCRIPT_CLAIM, arguments);
+    return *got != NULL;
+}
+
+/* False ends the search. */
 static bool take_due_member(struct redis_store *store, struct due_search *search,
-                            const char *member) {
+                            const char *member, bool ours) {
     if (strlen(member) <= 1 + DUE_DIGITS)
         return true;
-    char digits[DUE_DIGITS + 1] = "";
-    memcpy(digits, member + 1, DUE_DIGITS);
-    nanos due = strtoll(digits, NULL, 10);
+    nanos due = due_of(member);
     search->earliest = MIN(search->earliest, due);
     if (due > search->now || search->count == search->limit)
         return false;
     const char *name = member + 1 + DUE_DIGITS;
-    if (text_starts(name, search->prefix)) {
+    if (ours && text_starts(name, search->prefix)) {
         ARENA_PUSH(search->arena, search->found, search->count, arena_strdup(search->arena, name));
         struct cached_partition *copy = cache_partition(&store->cache, name);
         copy->listed = true;
@@ -52,11 +80,15 @@ static bool search_due(struct redis_store *store, struct due_search *search) {
         for (size_t i = 0; i < COUNT(words); i++)
             redis_add_text(&command, words[i]);
         redis_add_number(&command, DUE_PAGE);
-        redisReply *page = server_call(store, command);
-        if (!page)
+        redisReply *page = server_call(store, command), *got;
+        if (!page || !claim_page(store, search, page, &got)) {
+            freeReplyObject(page);
             return false;
+        }
         for (size_t i = 0; more && i < page->elements; i++)
-            more = take_due_member(store, search, reply_text(page->element[i]));
+            more = take_due_member(store, search, reply_text(page->element[i]),
+                                   !got || reply_number(reply_item(got, i)));
+        freeReplyObject(got);
         more &= page->elements == DUE_PAGE;
         if (more)
             from = arena_printf(search->arena, "(%s", reply_text(page->element[DUE_PAGE - 1]));
@@ -79,7 +111,7 @@ enum store_status redis_due(struct store *base, const char *prefix, nanos now, s
     store->uncommitted = 0;
     if (!redis_send_postponements(store) || !server_poll(store, &hint->status_seen))
         return STORE_UNAVAILABLE;
-    if ((hint->era == store->era && now < hint->earliest) || clock_steady() < store->settle_after)
+    if ((hint->era == store->era && now < hint->earliest) || clock_steady() < store->replays_end)
         return STORE_OK;
     struct due_search search = {prefix, now, limit, arena, .earliest = TIME_NEVER};
     if (!search_due(store, &search))
@@ -140,6 +172,23 @@ enum store_status redis_load(struct store *base, const char *name, struct arena 
     copy->listed = false;
     copy->current_in = store->era;
     *out = (struct store_partition){cache_copy(copy, arena), copy->version};
+    return STORE_OK;
+}
+
+enum store_status redis_load_block(struct store *base, const char *partition, uint64_t id,
+                                   struct arena *arena, struct cursor *out) {
+    struct redis_store *store = redis_store_of(base);
+    *out = (struct cursor){0};
+    if (!server_ready(store))
+        return STORE_UNAVAILABLE;
+    struct redis_command command = server_command(store, "HGET", "blocks:", partition);
+    encode_id(&command, id);
+    redisReply *bytes = server_call(store, command);
+    if (!bytes)
+        return STORE_UNAVAILABLE;
+    if (bytes->type == REDIS_REPLY_STRING)
+        *out = cursor_of(arena_copy(arena, bytes->str, bytes->len), bytes->len);
+    freeReplyObject(bytes);
     return STORE_OK;
 }
 

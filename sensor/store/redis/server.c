@@ -22,6 +22,7 @@ static const struct {
     [SCRIPT_ACKNOWLEDGE] = {"acknowledge.lua", false},
     [SCRIPT_DECIDE] = {"decide.lua", false},
     [SCRIPT_PREVALENCE] = {"prevalence.lua", true},
+    [SCRIPT_CLAIM] = {"claim.lua", true},
 };
 
 static const char *script_file(const char *name) {
@@ -101,12 +102,13 @@ redisReply *server_evaluate(struct redis_store *store, enum script script,
 }
 
 static bool check_layout(struct redis_store *store, const redisReply *layout) {
-    if (!*reply_text(layout) || reply_number(layout) == REDIS_LAYOUT)
+    uint64_t version = reply_number(layout);
+    if (!*reply_text(layout) || (version >= 1 && version <= REDIS_LAYOUT))
         return true;
     store->refused = true;
     return error_set(&store->error,
                      "the data in Redis has layout version %.20s, and this agenttap knows only "
-                     "version %d; upgrade agenttap, or choose another redis.prefix",
+                     "versions up to %d; upgrade agenttap, or choose another redis.prefix",
                      reply_text(layout), REDIS_LAYOUT);
 }
 
@@ -133,7 +135,7 @@ static bool take_status(struct redis_store *store, const redisReply *fields, boo
 }
 
 bool server_run(struct redis_store *store, enum script script, struct redis_command arguments,
-                struct outcome *out) {
+                struct script_result *out) {
     struct redis_command all = REDIS_COMMAND(store->meta_key, store->base, store->writer);
     redis_add_number(&all, server_now(store) / MILLISECOND);
     redis_add_number(&all, store->lookback / MILLISECOND);
@@ -142,7 +144,7 @@ bool server_run(struct redis_store *store, enum script script, struct redis_comm
     redisReply *reply = server_evaluate(store, script, all);
     if (!reply)
         return false;
-    *out = (struct outcome){reply, reply_text(reply_item(reply, 0)), reply_item(reply, 2)};
+    *out = (struct script_result){reply, reply_text(reply_item(reply, 0)), reply_item(reply, 2)};
     bool we_wrote = script == SCRIPT_WRITE && text_equal(out->word, "done");
     if (out->details ? take_status(store, reply_item(reply, 1), we_wrote)
                      : error_set(&store->error, "Redis gave a script's reply in an unknown form"))

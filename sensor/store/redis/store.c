@@ -5,12 +5,27 @@
 
 #include "parsers/base/memory.h"
 #include "sensor/base/hash.h"
+#include "sensor/policy/config/budget.h"
 #include "sensor/store/redis/internal.h"
-
-enum { CACHE_SHARE = 32, JOURNAL_SHARE = 32 }; /* each gets this fraction of limits.memory */
 
 static const char *redis_last_error(const struct store *base) {
     return ((const struct redis_store *)base)->error.text;
+}
+
+static enum store_status redis_check(struct store *base) {
+    struct redis_store *store = redis_store_of(base);
+    uint64_t status_seen = store->status.serial;
+    if (server_poll(store, &status_seen))
+        return STORE_OK;
+    return store->refused ? STORE_CONFLICT : STORE_UNAVAILABLE;
+}
+
+static struct store_stats redis_stats(const struct store *base) {
+    const struct redis_store *store = (const struct redis_store *)base;
+    return (struct store_stats){.commands = redis_commands_sent(store->connection),
+                                .losses = store->losses,
+                                .commits = store->commits,
+                                .conflicts = store->conflicts};
 }
 
 static void redis_free(struct store *base) {
@@ -28,15 +43,25 @@ static void redis_free(struct store *base) {
 }
 
 static const struct store_ops redis_ops = {
+    .check = redis_check,
     .append = redis_append,
     .due = redis_due,
     .load = redis_load,
+    .load_block = redis_load_block,
     .commit = redis_commit,
+    .flush = redis_flush,
     .news = redis_news,
     .prevalence = redis_prevalence,
     .approvals = redis_approvals,
     .drain = redis_drain,
+    .entries = redis_entries,
     .documents = redis_documents,
+    .document = redis_document,
+    .changes = redis_changes,
+    .decide = redis_decide,
+    .peek = redis_peek,
+    .withdraw = redis_withdraw,
+    .stats = redis_stats,
     .last_error = redis_last_error,
     .free = redis_free,
 };
@@ -50,15 +75,15 @@ static uint64_t new_writer_id(void) {
 
 struct store *redis_store_new(const struct config *config, struct error *error) {
     struct redis_store *store = must_alloc(sizeof *store);
-    store->store.ops = &redis_ops;
+    store->store = (struct store){&redis_ops, "Redis"};
     const char *prefix = config->redis.prefix ? config->redis.prefix : "agenttap";
     store->meta_key = arena_printf(&store->arena, "{%s}:meta", prefix);
-    store->base = arena_printf(&store->arena, "{%s}:v%d:", prefix, REDIS_LAYOUT);
+    store->base = arena_printf(&store->arena, "{%s}:v1:", prefix);
     snprintf(store->writer, sizeof store->writer, "writer:%016" PRIx64, new_writer_id());
     store->lookback = MAX(config->lookback_days, 1) * DAY;
     store->max_lateness = config->limits.max_lateness;
-    store->cache.cap = config->limits.memory / CACHE_SHARE;
-    store->journal.cap = config->limits.memory / JOURNAL_SHARE;
+    store->cache.cap = memory_share(config, MEMORY_REDIS_CACHE);
+    store->journal.cap = memory_share(config, MEMORY_REDIS_JOURNAL);
     store->connection = redis_connection_new(&config->redis, error);
     if (store->connection && server_prepare_scripts(store, error))
         return &store->store;
@@ -66,15 +91,6 @@ struct store *redis_store_new(const struct config *config, struct error *error) 
     return NULL;
 }
 
-enum store_status redis_store_check(struct store *base, struct error *error) {
-    struct redis_store *store = redis_store_of(base);
-    uint64_t status_seen = store->status.serial;
-    if (server_poll(store, &status_seen))
-        return STORE_OK;
-    *error = store->error;
-    return store->refused ? STORE_CONFLICT : STORE_UNAVAILABLE;
-}
-
-uint64_t redis_store_commands(const struct store *base) {
-    return redis_commands_sent(((const struct redis_store *)base)->connection);
+void redis_store_share_work(struct store *base) {
+    redis_store_of(base)->claims = true;
 }

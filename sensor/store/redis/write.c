@@ -58,6 +58,14 @@ static void encode_commit(struct redis_command *body, const struct store_commit 
     encode_due(body, commit->next_due);
     encode_ids(body, commit->removals, commit->removal_count);
     encode_ids(body, commit->archivals, commit->archival_count);
+    redis_add_number(body, (int64_t)commit->archive.count);
+    for (size_t i = 0; i < commit->archive.count; i++)
+        encode_entry(body, &commit->archive.items[i]);
+    redis_add_number(body, (int64_t)commit->block_count);
+    for (size_t i = 0; i < commit->block_count; i++) {
+        encode_id(body, commit->blocks[i].id);
+        redis_add(body, commit->blocks[i].bytes.at, commit->blocks[i].bytes.left);
+    }
     encode_documents(body, commit->documents, commit->document_count, commit->messages);
     redis_add_number(body, (int64_t)commit->sighting_count);
     for (size_t i = 0; i < commit->sighting_count; i++) {
@@ -71,7 +79,7 @@ static void encode_commit(struct redis_command *body, const struct store_commit 
 }
 
 static bool send_write(struct redis_store *store, uint64_t sequence, uint64_t version,
-                       const struct redis_command *body, struct outcome *out) {
+                       const struct redis_command *body, struct script_result *out) {
     bool replaying = sequence <= store->applied;
     struct redis_command arguments = {0};
     redis_add_number(&arguments, (int64_t)sequence);
@@ -89,12 +97,13 @@ bool redis_replay(struct redis_store *store) {
     for (const struct journal_entry *entry = store->journal.oldest; entry; entry = entry->newer) {
         if (entry->sequence <= present)
             continue;
-        struct outcome outcome;
+        struct script_result outcome;
         if (!send_write(store, entry->sequence, server_token(store), &entry->body, &outcome))
             return false;
         freeReplyObject(outcome.reply);
         replayed++;
     }
+    store->losses += present < store->journal.forgotten;
     if (replayed)
         log_line("Redis had lost recent writes; sent %" PRIu64 " of them again%s", replayed,
                  present < store->journal.forgotten ? ", but older ones are gone" : "");
@@ -103,7 +112,7 @@ bool redis_replay(struct redis_store *store) {
     store->news.last[0] = '\0';
     /* Judging a host by this process's half of its facts would send false corrections. */
     if (store->shared)
-        store->settle_after = clock_steady() + REPLAY_GRACE;
+        store->replays_end = clock_steady() + REPLAY_GRACE;
     return true;
 }
 
@@ -154,7 +163,7 @@ static void mirror_all(struct redis_store *store, const struct table *batches,
 
 /* Sends it once more if the server turns out to need a replay first. */
 static bool send_new(struct redis_store *store, uint64_t version, struct redis_command *body,
-                     struct outcome *out) {
+                     struct script_result *out) {
     for (int attempt = 0; attempt < 2; attempt++) {
         if (!server_ready(store))
             return false;
@@ -180,7 +189,7 @@ static enum store_status write_batches(struct redis_store *store, const struct t
 
     enum store_status status = STORE_UNAVAILABLE;
     uint64_t version = server_token(store);
-    struct outcome outcome;
+    struct script_result outcome;
     if (send_new(store, version, &body, &outcome)) {
         if (text_equal(outcome.word, "done")) {
             status = STORE_OK;
@@ -234,8 +243,8 @@ bool redis_send_postponements(struct redis_store *store) {
 
 static bool only_postpones(const struct store_commit *commit) {
     return commit->version && !commit->puts.count && !commit->removal_count &&
-           !commit->archival_count && !commit->document_count && !commit->sighting_count &&
-           !json_array_size(commit->messages);
+           !commit->archival_count && !commit->archive.count && !commit->block_count &&
+           !commit->document_count && !commit->sighting_count && !json_array_size(commit->messages);
 }
 
 /* Most partitions that fall due turn out to need no change. Those of one listing share a write. */
@@ -247,6 +256,13 @@ enum store_status redis_commit(struct store *base, const struct store_commit *co
             (struct batch){.postponed_version = commit->version, .next_due = commit->next_due};
     else
         status = write_entries(store, commit->puts, commit);
+    store->commits += status == STORE_OK;
+    store->conflicts += status == STORE_CONFLICT;
     store->uncommitted -= store->uncommitted > 0;
     return store->uncommitted || redis_send_postponements(store) ? status : STORE_UNAVAILABLE;
+}
+
+enum store_status redis_flush(struct store *base, bool durable) {
+    (void)durable; /* that is up to the server's `appendfsync` */
+    return status_of(redis_send_postponements(redis_store_of(base)));
 }

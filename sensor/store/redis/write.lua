@@ -23,10 +23,15 @@ local function read_sighting()
   return { agent = word(), host = word(), first = word(), last = word() }
 end
 
+local function read_block()
+  return { id = word(), bytes = word() }
+end
+
 local function read_commit()
   return {
     version = word(), stamp = word(), listed_due = word(), next_due = word(),
-    removals = list(word), archivals = list(word), documents = list(read_document),
+    removals = list(word), archivals = list(word), archive = list(read_entry),
+    blocks = list(read_block), documents = list(read_document),
     sightings = list(read_sighting), messages = list(word),
   }
 end
@@ -94,13 +99,14 @@ local function save_partition(partition)
   call_batched('HSET', partition.key, partition.changes)
   if renew then
     redis.call('PEXPIRE', partition.key, lookback)
+    redis.call('PEXPIRE', base .. 'blocks:' .. partition.name, lookback)
     push(renewed, now, partition.index_name)
   end
   move_due(partition, partition.old_due, partition.due)
 end
 
 local function delete_partition(partition)
-  redis.call('DEL', partition.key)
+  redis.call('DEL', partition.key, base .. 'blocks:' .. partition.name)
   redis.call('ZREM', KEY_INDEX, partition.index_name)
   move_due(partition, partition.old_due, NEVER)
 end
@@ -112,11 +118,28 @@ local function archive(partition, ids)
       push(fields, ids[i], value)
     end
   end
+  for _, entry in ipairs(commit.archive) do
+    push(fields, entry.id, entry.value)
+  end
   if #fields > 0 then
     local name = 'archive:' .. math.floor(now / DAY) .. ':' .. partition.name
     call_batched('HSET', base .. name, fields)
     redis.call('PEXPIRE', base .. name, lookback)
     push(renewed, now, name)
+  end
+end
+
+local function write_blocks(partition)
+  local key = base .. 'blocks:' .. partition.name
+  for _, block in ipairs(commit.blocks) do
+    if block.bytes == '' then
+      redis.call('HDEL', key, block.id)
+    else
+      redis.call('HSET', key, block.id, block.bytes)
+    end
+  end
+  if #commit.blocks > 0 then
+    redis.call('PEXPIRE', key, lookback)
   end
 end
 
@@ -134,7 +157,6 @@ local function note_sightings(sightings)
 end
 
 local function replace_entries(partition, entries)
-  archive(partition, commit.archivals)
   for _, id in ipairs(commit.archivals) do
     push(commit.removals, id)
   end
@@ -159,6 +181,8 @@ end
 -- Processes replay one after another, so a replayed commit may find a later one in place. It then
 -- only fills gaps. Either way the engine must look at the result again.
 local function apply_commit(partition, entries)
+  archive(partition, commit.archivals)
+  write_blocks(partition)
   local overtaken = replaying and tonumber(commit.stamp) < tonumber(partition.stamp)
   if overtaken then
     put_newer(partition, entries)
@@ -238,6 +262,9 @@ if #news > 0 then
 end
 tend() -- last, so that it cannot take away what this write was based on
 set_meta('writes', tonumber(meta.writes or 0) + 1)
+if meta.layout == '1' then -- the first release would misread what was just written
+  set_meta('layout', LAYOUT)
+end
 set_meta('lookback', lookback)
 set_meta(writer, sequence .. ' ' .. now)
 return finish('done', versions_before)

@@ -7,23 +7,12 @@ import pytest
 from support.capture import Capture
 from support.program import json_lines
 from support.redis_server import RedisServer, SentinelGroup
-from support.sensor import agent_on, append, lines, recent_feed, whole_lines
+from support.sensor import agent_on, append, lines, recent_feed, whole_lines, working_day
 from support.story import ANTHROPIC
 from support.waiting import wait_until
 
+pytestmark = pytest.mark.threaded
 HASTY = {"timeout": "300ms"}
-
-
-def working_day(hosts):
-    """Lines in time order. Each host's agent goes through three stages."""
-    feed = recent_feed(300)
-    for number in range(hosts):
-        agent = feed.host(f"dev-{number}").start(number, "claude")
-        shell = agent.start(number + 10, "bash")
-        agent.looks_up(number + 20, ANTHROPIC)
-        shell.writes(number + 30, "src/cart.py")
-        shell.start(number + 40, "pytest -q")
-    return sorted(feed.records, key=lambda record: record["time"])
 
 
 def redis_health(sensor):

@@ -10,6 +10,7 @@ from support.sensor import agent_on, append, lines, recent_feed
 from support.story import ANTHROPIC, OPENAI
 from support.waiting import wait_until
 
+pytestmark = pytest.mark.threaded
 ADDRESS = "198.18.1.11"
 SAME = "id host user agent stage verdict route signals counts providers".split()
 
@@ -71,6 +72,23 @@ def test_each_alert_goes_to_one_of_the_sensors(sensors, redis):
         watchers[batch % 3].post(b"".join(agent_on(f"dev-{batch}-{n}") for n in range(10)))
     hosts = Counter(alert["host"] for watcher in watchers for alert in watcher.stop().alerts)
     assert len(hosts) == 120 and set(hosts.values()) == {1}
+
+
+def test_two_engines_split_the_work(sensors, analyst, redis):
+    """An approval makes every host due at once, though only one process has read their feed."""
+    def total(metric):
+        return [watcher.metrics()[metric] for watcher in watchers]
+
+    watchers = [sensors.watch("--listen", 0, "--redis", redis.url, name=name) for name in "ab"]
+    hosts = [f"dev-{number}" for number in range(3000)]
+    watchers[0].post(b"".join(map(agent_on, hosts)))
+    wait_until(lambda: sum(total("alerts_total")) == len(hosts), "every alert")
+    before = total("redis_commits_total")
+    analyst("allow", "add", "--agent", "claude-*", "--reason", "SEC-12", "--expires", "1d")
+    wait_until(lambda: sum(total("redis_commits_total")) >= sum(before) + len(hosts), "every host")
+    assert all(now > then for now, then in zip(total("redis_commits_total"), before))
+    wait_until(lambda: len(all_records(watchers, "correction")) >= len(hosts), "every correction")
+    assert sorted(record["host"] for record in all_records(watchers, "correction")) == sorted(hosts)
 
 
 @pytest.mark.parametrize("age", [HOUR / 2, 3 * DAY], ids=["open", "archived"])

@@ -49,6 +49,9 @@ CONVERSATIONS = {
     "upgrade": ([http_request("a.example", headers=["Upgrade: h2c"]), b"HTTP/1.1 101 OK\r\n\r\n",
                  wrappers.HTTP2_PREFACE + wrappers.http2_request(NAME, stream=3)],
                 [("http", "a.example"), ("http2", NAME)]),
+    "connect-to-a-path": ([b"CONNECT /_goRPC_ HTTP/1.0\r\nHost: a.example\r\n\r\n"], []),
+    "wrong-version": ([b"GET / HTTP/7\r\nHost: a.example\r\n\r\n"], [("http", "a.example")]),
+    "no-target": ([b"GET HTTP/1.1\r\nHost: a.example\r\n\r\n"], [("http", "a.example")]),
     "ssh": ([b"SSH-2.0-OpenSSH_9.2\r\n", b"SSH-2.0-x\r\n", random.Random(1).randbytes(900)], []),
 }
 
@@ -67,6 +70,20 @@ def converse(turns, port=4711, segment_size=1448):
 def test_conversations(names, case, segment_size):
     turns, expected = CONVERSATIONS[case]
     assert names(converse(turns, segment_size=segment_size)) == expected
+
+
+@pytest.mark.parametrize("line", [b"GET /index.html", b"get / HTTP/1.1", b" GET / HTTP/1.1",
+                                  b"GET\t/\tHTTP/1.1", b"GET/a HTTP/1.1", b"/a HTTP/1.1",
+                                  b"GET / http/1.1", b"GET /a b HTTP/1.1 x", b"GET /\1 HTTP/1.x"])
+def test_a_damaged_request_line_still_gives_the_host(names, line):
+    assert names(converse([line + b"\r\nAccept: */*\r\nHost: a.example\r\n\r\n"])) == [
+        ("http", "a.example")]
+
+
+@pytest.mark.parametrize("text", [b"HTTP/1.1 200 OK", b"Subject: a note", b"Via: HTTP/1.1 proxy",
+                                  b"MAIL FROM:<ana>", b"CONNECT"])
+def test_other_text_before_a_host_field_gives_no_name(names, text):
+    assert names(converse([text + b"\r\nHost: a.example\r\n\r\n"])) == []
 
 
 def test_mysql_sends_its_request_for_tls_and_the_hello_together(names):

@@ -19,7 +19,7 @@ def seconds(seen):
     return seen["seen_at"] / 1e9 - EPOCH
 
 
-def test_ordinary_traffic_gives_only_its_clients_each_hour(observe):
+def test_ordinary_traffic_gives_only_its_names_and_its_clients_each_hour(observe):
     capture = Capture()
     for at in 0, 1, 2:
         capture.lookup(at, CLIENT, "example.org")
@@ -28,7 +28,8 @@ def test_ordinary_traffic_gives_only_its_clients_each_hour(observe):
         connection.wait(600).exchange(100, 100)
     result = observe(capture)
     assert [(seen["type"], seen["client"], seconds(seen) // 3600)
-            for seen in result.records[:-1]] == [("presence", CLIENT, 0), ("presence", CLIENT, 1)]
+            for seen in result.records[:-1]] == [
+        ("presence", CLIENT, 0), ("name", CLIENT, 0), ("presence", CLIENT, 1)]
     assert [result.records[-1][key] for key in ("clients", "flows", "names")] == [1, 4, 4]
 
 

@@ -8,7 +8,7 @@ from replay.packets.building import (CLIENT, HELLO, NAME, SERVER, add_segments, 
 from support import messages, wrappers
 from support.capture import Capture, write_pcap
 from support.clock import EPOCH
-from support.packets import pack_ip
+from support.packets import Endpoint, pack_ip, udp_frame
 
 ENDS = {"ipv4": (CLIENT, SERVER), "ipv6": ("2001:db8::11", "2001:db8::9")}
 
@@ -147,3 +147,21 @@ def test_ports_are_used_again(decode):
 def test_without_a_syn_the_hello_tells_the_client(decode):
     (record,) = decode(add_segments(Capture(), 80, [(0, HELLO)], syn=False))
     assert (record["client_ip"], record["client_port"], record["server_port"]) == (CLIENT, 80, 443)
+
+
+@pytest.mark.parametrize("second_client, second_id, overlapping", [
+    (CLIENT, 2, 1), (CLIENT, 1, 0), ("10.20.1.12", 2, 0)])
+def test_an_address_in_two_virtual_networks_is_reported(agenttap, tmp_path, second_client,
+                                                        second_id,
+                                                        overlapping):
+    capture = Capture()
+    for at, (client, network) in enumerate([(CLIENT, 1), *[(second_client, second_id)] * 2]):
+        tenant = Capture()
+        tenant.tls(0, client, NAME, client_port=5000 + at)
+        for _, frame in tenant.packets():
+            capture.add(at, udp_frame(Endpoint("192.0.2.1", 50000), Endpoint("192.0.2.2", 4789),
+                                      bytes([8, 0, 0, 0, 0, 0, network, 0]) + frame))
+    result = agenttap.hunt(capture.write(tmp_path / "a.pcap"))
+    assert result.coverage["packets"]["overlapping_addresses"] == overlapping
+    assert any("VXLAN" in gap for gap in result.coverage["gaps"]) == bool(overlapping)
+    assert ("VXLAN" in result.stderr) == bool(overlapping)

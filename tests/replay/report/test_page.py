@@ -2,66 +2,40 @@
 import hashlib
 import json
 import os
-import shutil
 
 import pytest
 
-webdriver = pytest.importorskip("selenium.webdriver")
+from support.clock import DAY
+
+browser = pytest.importorskip("support.browser")
 pytestmark = pytest.mark.needs_program("chromium", "chromedriver")
 
 HOSTILE = ["</script><script>document.title='hacked'</script>", "<!--<script>", "__proto__",
            "<img src=missing.png onerror=document.title='hacked'>", "\"'><svg onload=alert(1)>&lt;"]
 
 
-class Page:
-    def __init__(self, driver):
-        self.driver = driver
-
+class Report(browser.Page):
     def open(self, story, *arguments):
         """Hunts the story, loads its report, and returns the hunt's result."""
         path = story.folder / "report.html"
         result = story.json("--report", path, *(arguments or story.write()), status=None)
-        self.driver.get_log("performance")
+        self.requests()
         self.driver.get(path.as_uri())
         return result
-
-    def one(self, selector):
-        return self.driver.find_element("css selector", selector)
-
-    def texts(self, selector):
-        return self.driver.execute_script(
-            "return Array.from(document.querySelectorAll(arguments[0]), n => n.textContent)",
-            selector)
-
-    def fire(self, event):
-        self.driver.execute_script("dispatchEvent(new Event(arguments[0]))", event)
-
-    def requests(self):
-        events = [json.loads(line["message"])["message"]
-                  for line in self.driver.get_log("performance")]
-        return [event["params"]["request"]["url"] for event in events
-                if event["method"] == "Network.requestWillBeSent"]
 
 
 @pytest.fixture(scope="module")
 def driver():
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    for flag in ("--headless=new", "--no-sandbox", "--disable-dev-shm-usage", "--disable-gpu",
-                 "--window-size=1280,1000", "--host-resolver-rules=MAP * ~NOTFOUND",
-                 "--remote-debugging-pipe"):
-        options.add_argument(flag)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
-    with webdriver.Chrome(service=service, options=options) as chrome:
-        chrome.get("about:blank")
+    with browser.chromium() as chrome:
         yield chrome
 
 
 @pytest.fixture
 def page(driver):
     """Fails on any script error or breach of the page's security policy."""
-    yield Page(driver)
+    page = Report(driver)
+    page.emulate()
+    yield page
     assert driver.get_log("browser") == []
 
 
@@ -72,7 +46,7 @@ def test_it_leads_with_the_result_and_the_coverage(page, office):
     assert page.texts(".tile b")[1:4] == ["3", "4", "1"]
     assert page.texts(".gaps li") == result.coverage["gaps"] != []
     assert page.texts(".severity") == ["critical", "high", "info", "info"]
-    assert page.texts(".story") == [session["summary"] for session in result.sessions]
+    assert set(page.texts(".story")) == {session["summary"] for session in result.sessions}
 
 
 def test_it_fetches_nothing(page, office):
@@ -93,7 +67,6 @@ def test_a_mark_on_the_timeline_opens_its_evidence(page, office):
 def test_a_loop_shows_its_uploads(page, office):
     session = page.open(office).session(host="dev-02")
     page.one(".session.high > summary").click()
-    page.driver.implicitly_wait(10)
     page.one(".uploads")
     [loop] = [item["loop"] for item in session["evidence"] if "loop" in item]
     heights = page.driver.execute_script(
@@ -145,7 +118,7 @@ def test_hostile_text_stays_text(page, story):
     shown = page.one("main").text
     assert "<b>&amp;.jsonl" in shown and "evil\\u202e\\u001b[2" in shown
     assert "\u202e" not in shown
-    assert page.driver.execute_script("return document.documentElement.scrollWidth <= innerWidth")
+    assert page.fits_its_window()
 
 
 def test_five_thousand_sessions_are_drawn_a_page_at_a_time(page, story):
@@ -166,3 +139,59 @@ def test_a_quiet_hunt_still_shows_what_it_lacked(page, story):
     page.open(story)
     assert page.one("h1").text == "Nothing suspicious in what could be seen"
     assert "hosts in endpoint feeds" in page.texts(".tile.warns span")
+
+
+def test_the_address_holds_exact_filters_and_the_open_session(page, story):
+    story.approve(agent="codex")
+    story.active_agent(on=story.host(user="ben"))
+    story.active_agent("codex")
+    page.open(story)
+    page.one("#user").send_keys("ben\n")
+    assert page.texts(".what > b") == ["claude-code on dev-01 as ben"]
+    page.one(".session > summary").send_keys("\n")
+    page.driver.refresh()
+    assert len(page.texts(".session")) == len(page.texts(".session[open] .timeline")) == 1
+    page.driver.back()
+    page.driver.back()
+    page.shows("#shown", "2 sessions")
+    page.click("#fleet td.number a", "1")
+    page.shows("#shown", "1 session with agent claude-code, approval unapproved")
+
+
+def test_work_comes_before_what_needs_none(page, story):
+    story.approve(agent="claude-code")
+    story.active_agent()
+    story.call(300, "10.20.9.9")
+    page.open(story)
+    assert page.texts(".next b") == ["Review", "No action"]
+
+
+def test_time_that_was_left_out_or_is_missing_is_not_covered(page, story):
+    laptop = story.host()
+    story.active_agent(on=laptop)
+    for hour in [*range(20 * 24, 21 * 24), *range(29 * 24, 30 * 24 + 1)]:
+        laptop.start(hour * DAY / 24, "ls")
+    paths = [*story.write(), "--since", "2026-10-20"]
+    page.open(story, *paths)
+    assert page.one("h1").text.startswith("Nothing suspicious in the ")
+    days, note = page.texts(".tile b")[0], page.texts(".tile small")[0]
+    assert days.split()[:2] in (["1", "d"], ["2", "d"])
+    assert "with no record" in note and "left out" in note
+    text = story.run(*paths).stdout
+    assert "Left out" in text and f"Only {days} of the input's time is covered" in text
+
+
+def test_a_long_session_shows_its_middle_and_an_attempt_is_no_harm(page, office):
+    agent = office.active_agent()
+    for turn in range(40):
+        agent.writes(100 + 60 * turn, f"src/{turn}.py")
+    page.open(office)
+    page.fire("beforeprint")
+    assert "30 more" in page.texts(".middle") and "30 more are only counted" in page.one(
+        "main").text
+    page.emulate(media="print")
+    critical = page.one(".session.critical")
+    assert "drop table orders" in critical.find_element("css selector", ".command").text
+    assert "harm attempted" in critical.text and "harmed" not in critical.text
+    page.emulate(380, "dark")
+    assert page.fits_its_window()

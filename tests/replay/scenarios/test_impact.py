@@ -283,7 +283,8 @@ def test_a_second_asset_alerts_again_and_a_backup_is_called_out(story):
     result = story.hunt()
     assert alerted(result) == ["session", "active", "impact", "impact"]
     assert "backup" in result.alerts[-1]["summary"].lower()
-    assert {"name": "vault", "kind": "backup", "harmed": True} in result.session()["assets"]
+    vault = {"name": "vault", "kind": "backup", "harmed": True, "result": "attempted"}
+    assert vault in result.session()["assets"]
 
 
 def test_a_new_signal_at_impact_alerts_again(story):

@@ -49,21 +49,21 @@ def test_an_agent_that_shared_traffic_with_a_finished_one_keeps_it(story):
     assert stages(story.hunt()) == [("dev-01", "claude-code", "active")] * 2
 
 
-def test_a_flood_from_one_agent_is_folded_early_and_says_so(story):
+def test_a_flood_from_one_agent_is_counted_whole(story):
     agent = story.active_agent()
     for number in range(9000):
         agent.writes(20 + number / 2, f"gen/part{number}.py")
     agent.shell(5000, "terraform destroy")
     session = story.json(*story.write()).session()
     assert session["counts"]["edits"] == 9000 and "destructive" in session["signals"]
-    assert "state-evicted" in session["blind_spots"]
+    assert "state-evicted" not in session["blind_spots"]
 
 
 def test_an_agent_is_still_followed_when_its_host_outgrows_the_memory(story):
     story.config["limits"] = {"memory": "64MiB"}
     agent = story.active_agent()
-    for number in range(20_000):
-        agent.start(20 + number / 1000, "true")
+    for number in range(50_000):
+        agent.start(20 + number / 2500, "true")
     agent.writes(60, "cart.py")
     agent.shell(70, "pytest")
     result = story.json(*story.write())

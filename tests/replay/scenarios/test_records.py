@@ -37,7 +37,7 @@ def test_a_connections_evidence_needs_no_other_tool(story, agenttap):
 def test_a_commands_evidence_needs_no_other_tool(story):
     box = Container("main", "shop:7", "run-7", "agents")
     story.unnamed_feed("dev-01", [box.docker_event(-10, "start")])
-    story.agent(container=box).start(20, "make ci-all").start(21, "rspec spec/models")
+    story.agent(container=box).start(20, "make nightly").start(21, "rspec spec/models")
     result = story.hunt()
     item = evidence(result.session(), "validation")[-1]
     assert [process["name"] for process in item["ancestry"]] == ["claude", "make", "rspec"]

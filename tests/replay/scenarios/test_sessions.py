@@ -28,7 +28,7 @@ def test_two_runs_of_one_agent_are_two_sessions_of_one_group(story):
     first.writes(20, "cart.py")
     second.shell(30, "pytest")
     result = story.hunt()
-    assert [stage for _, _, stage in stages(result)] == ["active", "session"]
+    assert [stage for _, _, stage in stages(result)] == ["active", "active"]
     assert len({session["group"] for session in result.sessions}) == 1
 
 
@@ -58,7 +58,7 @@ def test_where_exits_are_reported_an_idle_agent_lives_on(story):
         "lifecycle", "open", 2)
 
 
-@pytest.mark.parametrize("hours, expected", [(11.5, ["active"]), (12.5, ["contact", "session"])])
+@pytest.mark.parametrize("hours, expected", [(11.5, ["active"]), (12.5, ["contact", "active"])])
 def test_without_exits_a_session_ends_twelve_hours_after_its_last_evidence(story, hours, expected):
     agent = story.agent()
     agent.writes(6 * HOUR, "cart.py")

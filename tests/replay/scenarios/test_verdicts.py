@@ -32,7 +32,7 @@ def test_every_mix_of_signals_in_every_order(story):
                 ACTS[signal](story, agent, step * 10)
                 seen = set(order[:step])
                 full = "validation" in seen and seen & {"instructions", "edits"}
-                stage = "session" if "llm" not in seen else "lifecycle" if full else "active"
+                stage = "lifecycle" if full else "active"
                 alerts += [stage] * (stage != alerts[-1])
     result = story.hunt()
     assert {host: [a["stage"] for a in result.alerts if a["host"] == host]

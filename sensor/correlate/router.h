@@ -1,6 +1,0 @@
-/* Sends a copy of each of an address's wire facts to the host that held it, and moves the copy when
- * a late binding changes that. */
-#pragma once
-#include "sensor/correlate/partition.h"
-
-void router_route(struct partition *partition, const struct occasion *occasion);

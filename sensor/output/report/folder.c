@@ -1,0 +1,106 @@
+#include "sensor/output/report/folder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "parsers/base/buffer.h"
+#include "sensor/output/report/digest.h"
+
+static bool fail(struct evidence_folder *folder, const char *name, const char *cause) {
+    folder->failed = true;
+    return error_set(folder->error, "cannot write evidence to %s%s%s: %s", folder->path,
+                     *name ? "/" : "", name, cause);
+}
+
+static int is_not_a_dot(const struct dirent *entry) {
+    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+}
+
+static int by_name(const struct dirent **a, const struct dirent **b) {
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static void free_entries(struct dirent **entries, int count) {
+    for (int i = 0; i < count; i++)
+        free(entries[i]);
+    free(entries);
+}
+
+bool folder_create(struct evidence_folder *folder, const char *path, struct error *error) {
+    *folder = (struct evidence_folder){.path = path, .fd = -1, .error = error};
+    struct stat status;
+    if ((mkdir(path, S_IRWXU) != 0 && errno != EEXIST) ||
+        (folder->fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0 ||
+        fstat(folder->fd, &status) != 0)
+        return fail(folder, "", strerror(errno));
+    if (status.st_uid != geteuid())
+        return fail(folder, "", "it belongs to another user; name a new folder");
+    struct dirent **entries = NULL;
+    int count = scandirat(folder->fd, ".", &entries, is_not_a_dot, NULL);
+    if (count < 0)
+        return fail(folder, "", strerror(errno));
+    free_entries(entries, count);
+    if (count)
+        return fail(folder, "",
+                    "it is not empty, and evidence is never overwritten; "
+                    "name a new folder");
+    return fchmod(folder->fd, S_IRWXU) == 0 || fail(folder, "", strerror(errno));
+}
+
+void folder_close(struct evidence_folder *folder) {
+    if (folder->fd >= 0)
+        close(folder->fd);
+}
+
+bool folder_add_subfolder(struct evidence_folder *folder, const char *subfolder) {
+    return !folder->failed && (mkdirat(folder->fd, subfolder, S_IRWXU) == 0 ||
+                               fail(folder, subfolder, strerror(errno)));
+}
+
+bool folder_append(struct evidence_folder *folder, const char *subfolder, const char *name,
+                   struct cursor bytes) {
+    if (folder->failed)
+        return false;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", subfolder, name);
+    int fd = openat(folder->fd, path, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_CLOEXEC,
+                    S_IRUSR | S_IWUSR);
+    int failure = fd < 0 ? errno : 0;
+    while (!failure && bytes.left) {
+        ssize_t written = write(fd, bytes.at, bytes.left);
+        if (written >= 0)
+            cursor_take(&bytes, (size_t)written);
+        else if (errno != EINTR)
+            failure = errno;
+    }
+    if (fd >= 0 && close(fd) != 0 && !failure)
+        failure = errno;
+    return !failure || fail(folder, path, strerror(failure));
+}
+
+bool folder_seal(struct evidence_folder *folder, const char *subfolder) {
+    if (folder->failed)
+        return false;
+    struct dirent **entries = NULL;
+    int count = scandirat(folder->fd, subfolder, &entries, is_not_a_dot, by_name);
+    if (count < 0)
+        return fail(folder, subfolder, strerror(errno));
+    struct buffer sums = {0};
+    for (int i = 0; i < count && !folder->failed; i++) {
+        char path[PATH_MAX], digest[DIGEST_HEX_SIZE] = "";
+        snprintf(path, sizeof path, "%s/%s", subfolder, entries[i]->d_name);
+        folder->failed = !digest_file(folder->fd, path, digest, folder->error);
+        buffer_printf(&sums, "%s  %s\n", digest, entries[i]->d_name);
+    }
+    bool sealed = folder_append(folder, subfolder, "SHA256SUMS", cursor_of(sums.data, sums.size));
+    buffer_free(&sums);
+    free_entries(entries, count);
+    return sealed;
+}

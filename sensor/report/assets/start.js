@@ -1,2 +1,0 @@
-const thisHunt = readHunt();
-for (const draw of [drawCoverage, drawSessions, drawFleet, drawApproved, drawInputs]) draw(thisHunt);

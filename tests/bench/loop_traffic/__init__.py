@@ -1,1 +1,0 @@
-"""Simulated traffic to a model provider, for tests/bench/agent-loop."""
