@@ -7,7 +7,8 @@
 
 #include "parsers/base/memory.h"
 
-enum { BLOCK_SIZE = 64 * 1024, ALIGNMENT = 16, FIRST_CAPACITY = 4 };
+/* Blocks double in size, so that an arena which is reset often soon needs only the one it keeps. */
+enum { FIRST_BLOCK = 64 << 10, LARGEST_KEPT = 1 << 20, ALIGNMENT = 16, FIRST_CAPACITY = 4 };
 
 struct arena_block {
     struct arena_block *older;
@@ -19,7 +20,7 @@ void *arena_reserve(struct arena *arena, size_t size) {
     size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     struct arena_block *block = arena->newest;
     if (!block || block->size - block->used < size) {
-        size_t room = MAX(size, BLOCK_SIZE);
+        size_t room = MAX(size, block ? MIN(2 * block->size, LARGEST_KEPT) : FIRST_BLOCK);
         block = must_realloc(NULL, sizeof *block + room);
         *block = (struct arena_block){.older = arena->newest, .size = room};
         arena->newest = block;
@@ -71,15 +72,17 @@ void *arena_grow(struct arena *arena, void *items, size_t count, size_t item_siz
 }
 
 void arena_reset(struct arena *arena) {
-    struct arena_block *block = arena->newest;
-    while (block && (block->older || block->size > BLOCK_SIZE)) {
-        struct arena_block *older = block->older;
-        free(block);
-        block = older;
+    struct arena_block *kept = NULL;
+    for (struct arena_block *block = arena->newest, *older; block; block = older) {
+        older = block->older;
+        if (!kept && block->size <= LARGEST_KEPT)
+            kept = block;
+        else
+            free(block);
     }
-    if (block)
-        block->used = 0;
-    arena->newest = block;
+    if (kept)
+        *kept = (struct arena_block){.size = kept->size};
+    arena->newest = kept;
 }
 
 void arena_free(struct arena *arena) {

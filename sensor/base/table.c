@@ -52,10 +52,19 @@ static void chain(struct table *table, struct table_node *node) {
     *bucket = node;
 }
 
+static void *allocate(const struct table *table, size_t size) {
+    return table->arena ? arena_alloc(table->arena, size) : must_alloc(size);
+}
+
+static void release(const struct table *table, void *memory) {
+    if (!table->arena)
+        free(memory);
+}
+
 static void grow(struct table *table) {
-    free(table->buckets);
-    table->bucket_count = MAX(2 * table->bucket_count, 4);
-    table->buckets = must_alloc(table->bucket_count * sizeof(struct table_node *));
+    release(table, table->buckets);
+    table->bucket_count = MAX(2 * table->bucket_count, table->arena ? 64 : 4);
+    table->buckets = allocate(table, table->bucket_count * sizeof(struct table_node *));
     for (struct table_node *node = table->oldest; node; node = node->newer)
         chain(table, node);
 }
@@ -70,7 +79,7 @@ void *table_get(struct table *table, const void *key, size_t key_size, size_t va
         return value;
     if (!table->buckets || table->count >= table->bucket_count)
         grow(table);
-    struct table_node *node = must_alloc(sizeof *node + value_size + key_size + 1);
+    struct table_node *node = allocate(table, sizeof *node + value_size + key_size + 1);
     node->hash = hash;
     node->key_size = (uint32_t)key_size;
     node->value_size = value_size;
@@ -88,7 +97,7 @@ void table_remove(struct table *table, void *value) {
     *link = node->chain;
     LIST_UNLINK(table, node);
     table->count--;
-    free(node);
+    release(table, node);
 }
 
 void table_touch(struct table *table, void *value) {
@@ -108,8 +117,8 @@ void *table_newer(const void *value) {
 void table_free(struct table *table) {
     for (struct table_node *node = table->oldest, *newer; node; node = newer) {
         newer = node->newer;
-        free(node);
+        release(table, node);
     }
-    free(table->buckets);
-    *table = (struct table){0};
+    release(table, table->buckets);
+    *table = (struct table){.arena = table->arena};
 }

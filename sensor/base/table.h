@@ -2,12 +2,13 @@
  * keyed, and iteration follows insertion, so order never depends on it. Values never move. The
  * caller sets the cap. One thread at a time. */
 #pragma once
-#include "parsers/base/base.h"
+#include "parsers/base/arena.h"
 
 struct table {
     struct table_node **buckets;
     struct table_node *oldest, *newest;
     size_t count, bucket_count;
+    struct arena *arena; /* if set, the table lies there and needs no table_free() */
 };
 
 void *table_find(const struct table *table, const void *key, size_t key_size);

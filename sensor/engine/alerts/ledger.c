@@ -12,7 +12,7 @@ struct ledger_entry *ledger_get(struct ledger *ledger, const char *id) {
 }
 
 void ledger_open(struct ledger *ledger, struct partition *partition) {
-    *ledger = (struct ledger){.partition = partition};
+    *ledger = (struct ledger){.partition = partition, .entries.arena = partition->arena};
     for (size_t i = 0; i < partition->ledger_count; i++)
         ledger_get(ledger, partition->ledger[i].subject)->note = &partition->ledger[i];
 }
@@ -20,7 +20,6 @@ void ledger_open(struct ledger *ledger, struct partition *partition) {
 void ledger_close(struct ledger *ledger) {
     TABLE_EACH(struct ledger_entry, entry, &ledger->entries)
         json_decref(entry->state);
-    table_free(&ledger->entries);
 }
 
 json_t *ledger_state(struct ledger_entry *entry) {

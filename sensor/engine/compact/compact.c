@@ -65,13 +65,13 @@ static void fold_backlog(struct compaction *compaction, nanos until) {
     sort_into_series(compaction);
     while (count--)
         fold_until(compaction, cuts[count]);
-    table_free(&compaction->series);
 }
 
 void compact_host(struct partition *partition, const struct host_models *hosts) {
     struct compaction compaction = {
         .partition = partition,
         .evaluation = partition->evaluation,
+        .series.arena = partition->arena,
         .facts = arena_alloc(partition->arena, partition->count * sizeof *compaction.facts)};
     for (size_t i = 0; i < hosts->count; i++) {
         const struct host_model *host = &hosts->items[i];

@@ -96,7 +96,7 @@ static bool *choose_leavers(const struct compaction *compaction, nanos until) {
         again |= leaves[i] = session_is_finished(compaction, compaction->sessions[i], until);
     if (!again)
         return leaves;
-    struct table claims = {0};
+    struct table claims = {.arena = compaction->partition->arena};
     EACH_FACT(held, compaction)
     if ((held->stays = held->pinned || held->linked->is_chat))
         claim_actor(&claims, held);
@@ -113,7 +113,6 @@ static bool *choose_leavers(const struct compaction *compaction, nanos until) {
             keep_session(compaction, &claims, compaction->sessions[i]);
         }
     }
-    table_free(&claims);
     return leaves;
 }
 

@@ -4,7 +4,7 @@ enum { PATHS_KEPT = 50 }; /* as many changed files as a record lists */
 
 /* Folding never crosses an alert, so each alert still shows the counts of its time. */
 static void note_roles(const struct compaction *compaction, const struct session *session) {
-    struct table paths = {0};
+    struct table paths = {.arena = compaction->partition->arena};
     size_t alert = 0;
     uint64_t identity = hash_text(0, session->id);
     for (size_t i = 0; i < session->evidence_count; i++) {
@@ -26,7 +26,6 @@ static void note_roles(const struct compaction *compaction, const struct session
         held_of(compaction, session->alerts[i].cause->linked)->unique = true;
     for (size_t i = 0; i < session->support_count; i++)
         held_of(compaction, session->supports[i])->likeness += identity;
-    table_free(&paths);
 }
 
 /* The name by which a record lists the fact. */

@@ -164,7 +164,7 @@ struct partners {
  * further listing of a known socket changes nothing. */
 static nanos reach_through_partners(struct partition *partition,
                                     const struct unfolding *unfolding) {
-    struct table connections = {0};
+    struct table connections = {.arena = partition->arena};
     for (size_t i = 0; i < unfolding->on_connection_count; i++) {
         const struct fact *fact = unfolding->on_connections[i];
         uint64_t key = key_of_connection(&fact->net);
@@ -191,7 +191,6 @@ static nanos reach_through_partners(struct partition *partition,
     TABLE_EACH(struct partners, partners, &connections)
         if (!partners->listing || !partners->has_socket)
             from = MIN(from, partners->from);
-    table_free(&connections);
     return from;
 }
 

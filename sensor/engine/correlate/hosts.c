@@ -25,7 +25,7 @@ static size_t *number_identities(const struct partition *partition,
                                  const struct evaluation *evaluation, struct identity **identities,
                                  size_t *count) {
     size_t *numbers = arena_alloc(evaluation->arena, partition->count * sizeof *numbers);
-    struct table seen = {0};
+    struct table seen = {.arena = evaluation->arena};
     struct buffer *key = evaluation->scratch;
     for (size_t i = 0; i < partition->count; i++) {
         const struct identity *identity = &partition->facts[i].host;
@@ -39,7 +39,6 @@ static size_t *number_identities(const struct partition *partition,
         if (numbers[i] == *count)
             ARENA_PUSH(evaluation->arena, *identities, *count, *identity);
     }
-    table_free(&seen);
     return numbers;
 }
 
@@ -54,14 +53,13 @@ static struct host_models split_by_host(const struct partition *partition,
 
     struct host_models hosts = {0};
     size_t *host_of = arena_alloc(arena, count * sizeof *host_of);
-    struct table seen = {0};
+    struct table seen = {.arena = evaluation->arena};
     for (size_t i = 0; i < count; i++) {
         host_of[i] = number_of(&seen, resolved[i].id, strlen(resolved[i].id));
         if (host_of[i] == hosts.count)
             ARENA_PUSH(arena, hosts.items, hosts.count,
                        (struct host_model){.is = resolved[i], .next_change = TIME_NEVER});
     }
-    table_free(&seen);
     for (size_t i = 0; i < partition->count && hosts.items; i++) {
         struct fact *fact = &partition->facts[i];
         if (!is_about_a_host(fact))

@@ -112,7 +112,7 @@ static void find_owner(struct linked_fact *linked, struct table *sockets, nanos 
 }
 
 static void link_sockets(struct host_model *host, const struct evaluation *evaluation) {
-    struct table sockets = {0}, connections = {0};
+    struct table sockets = {.arena = evaluation->arena}, connections = {.arena = evaluation->arena};
     index_kind(host, FACT_SOCKET, &sockets, evaluation->arena);
     index_kind(host, FACT_CONNECTION, &connections, evaluation->arena);
     for (size_t i = 0; i < host->fact_count && sockets.count; i++) {
@@ -121,8 +121,6 @@ static void link_sockets(struct host_model *host, const struct evaluation *evalu
             !(linked->flags & FACT_FROM_SERVER))
             find_owner(linked, &sockets, evaluation->policy->config->limits.max_skew);
     }
-    table_free(&sockets);
-    table_free(&connections);
 }
 
 static bool follows_lookup(const struct linked_fact *lookup, const struct linked_fact *linked) {

@@ -132,6 +132,7 @@ enum store_status partition_load(struct store *store, const char *name,
         .store = store,
         .evaluation = evaluation,
         .arena = evaluation->arena,
+        .entries.arena = evaluation->arena,
         .change = {.partition = name, .version = stored.version, .next_due = TIME_NEVER}};
     const struct store_entry *entries = stored.entries.items;
     for (size_t i = 0; i < stored.entries.count; i++)
@@ -194,7 +195,6 @@ struct packed_entry partition_encode(struct partition *partition,
 }
 
 void partition_release(struct partition *partition) {
-    table_free(&partition->entries);
     json_decref(partition->messages);
     for (size_t i = 0; i < partition->change.document_count; i++)
         json_decref((json_t *)partition->documents[i].record);

@@ -170,7 +170,7 @@ static void move_to_block(struct partition *partition, struct cold_writer *write
 /* The binding of one connection leaves after the wire facts that it places, so that it is back
  * whenever they are. */
 static void move_bindings(struct partition *partition, struct cold_writer *writer, size_t end) {
-    struct table needed = {0};
+    struct table needed = {.arena = partition->arena};
     for (size_t i = 0; i < partition->count; i++) {
         const struct fact *fact = &partition->facts[i];
         uint64_t key = key_of_connection(&fact->net);
@@ -184,7 +184,6 @@ static void move_bindings(struct partition *partition, struct cold_writer *write
             !table_find(&needed, &key, sizeof key))
             move_to_block(partition, writer, fact, true);
     }
-    table_free(&needed);
 }
 
 static void move_old_facts(struct partition *partition, const bool *shared) {
@@ -216,7 +215,7 @@ enum store_status router_route(struct partition *partition) {
         return status;
     partition_sort(partition);
     struct bindings bindings = bindings_of(partition);
-    struct table notes = {0};
+    struct table notes = {.arena = partition->arena};
     for (size_t i = 0; i < partition->route_count; i++) {
         const struct route_note *note = &partition->routes[i];
         *(const struct route_note **)table_get(&notes, &note->id, sizeof note->id,
@@ -230,7 +229,6 @@ enum store_status router_route(struct partition *partition) {
         if (fact->kind != FACT_BINDING)
             shared[i] = route(partition, &bindings, note ? *note : NULL, fact);
     }
-    table_free(&notes);
     bindings_expire(&bindings, partition->evaluation, partition);
     move_old_facts(partition, shared);
     return STORE_OK;
