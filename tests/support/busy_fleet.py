@@ -1,7 +1,7 @@
 """A fleet in which every host runs an approved agent all day, as lines of OCSF and of Zeek's
 ssl.log. It writes text from templates, because a day of 10,000 hosts is 38 million lines."""
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from support.program import Json
 
@@ -72,14 +72,13 @@ class BusyFleet:
 
     def until(self, time: float) -> str:
         """The lines of the turns from the last call up to `time`."""
-        return self.shares_until(time, 1)[0]
+        return "".join(lines for _, lines in self.turns_until(time))
 
-    def shares_until(self, time: float, count: int) -> list[str]:
-        """The same, with each host's lines in share number `host % count`."""
-        shares: list[list[str]] = [[] for _ in range(count)]
+    def turns_until(self, time: float) -> Iterator[tuple[int, str]]:
+        """The same, as the host and the lines of each turn."""
         while (at := self.now) < time:
             turn, host = self.turns // self.hosts, 1 + self.turns % self.hosts
-            lines = shares[host % count]
+            lines = []
             if not turn:
                 lines.append(process(at - 0.5, host, AGENT_PID, "claude"))
             lines.append(connection(at, host, 32768 + (turn * 7 + host * 131) % 28000))
@@ -88,7 +87,7 @@ class BusyFleet:
             if turn % 6 == 0:
                 lines.append(process(at, host, 1000 + turn, "pytest", AGENT_PID))
             self.turns += 1
-        return ["".join(lines) for lines in shares]
+            yield host, "".join(lines)
 
     def incident(self, host: int) -> str:
         """That host's agent drops a production table now."""
