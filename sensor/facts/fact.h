@@ -164,7 +164,7 @@ struct fact {
     struct {
         uint64_t count, bytes_out, bytes_in;
         nanos last;
-        uint8_t early; /* some could still have changed */
+        uint8_t early; /* some were not yet final; only the first release sets it */
     } folded;          /* the like facts that this one also stands for */
     union {            /* only the member for `kind` may be read */
         struct {

@@ -7,7 +7,7 @@
 
 enum { CONTEXT_AT_EACH_END = 10, ECHO_SEARCH = 8 };
 
-static void set_text(json_t *item, const char *key, const char *text) {
+static void set_if_known(json_t *item, const char *key, const char *text) {
     record_set_known(item, key, json_text(text));
 }
 
@@ -26,11 +26,11 @@ json_t *render_container(const struct fact_container *container) {
     if (!container->id && !container->name && !container->pod)
         return json_null();
     json_t *object = json_object();
-    set_text(object, "id", container->id);
-    set_text(object, "name", container->name);
-    set_text(object, "image", container->image);
-    set_text(object, "pod", container->pod);
-    set_text(object, "namespace", container->namespace_name);
+    set_if_known(object, "id", container->id);
+    set_if_known(object, "name", container->name);
+    set_if_known(object, "image", container->image);
+    set_if_known(object, "pod", container->pod);
+    set_if_known(object, "namespace", container->namespace_name);
     return object;
 }
 
@@ -50,15 +50,15 @@ static json_t *render_ancestry(const char *lines, struct arena *arena) {
 
 static void set_actor(json_t *item, const struct fact *actor, struct arena *arena) {
     const struct fact_process *process = &actor->process;
-    set_text(item, "user", process->user);
+    set_if_known(item, "user", process->user);
     if (!text_equal(process->login_user, process->user))
-        set_text(item, "login_user", process->login_user);
+        set_if_known(item, "login_user", process->login_user);
     if (process->pid || process->name) {
         json_t *object = json_object();
         record_set_known(object, "pid", render_pid(process->pid));
-        set_text(object, "name", process->name);
-        set_text(object, "command_line", process->command);
-        set_text(object, "cwd", process->cwd);
+        set_if_known(object, "name", process->name);
+        set_if_known(object, "command_line", process->command);
+        set_if_known(object, "cwd", process->cwd);
         record_set(item, "process", object);
     }
     if (process->ancestry)
@@ -69,7 +69,7 @@ static void set_actor(json_t *item, const struct fact *actor, struct arena *aren
 static json_t *render_attribution(const struct fact *fact) {
     static const char *const methods[] = {"none", "dhcp", "feed", "socket", "config", "matched"};
     json_t *object = json_object();
-    set_text(object, "method", methods[fact->tie]);
+    set_if_known(object, "method", methods[fact->tie]);
     if (fact->tie_cited.time)
         set_citation(object, &fact->tie_cited);
     return object;
@@ -84,22 +84,22 @@ static void set_endpoint(json_t *item, const char *ip_key, const char *port_key,
 
 static void set_traffic(json_t *item, const struct fact *fact) {
     const struct fact_net *net = &fact->net;
-    set_text(item, "protocol", protocol_name(net->protocol));
-    set_text(item, "name", net->name);
-    set_text(item, "provider", net->provider);
+    set_if_known(item, "protocol", protocol_name(net->protocol));
+    set_if_known(item, "name", net->name);
+    set_if_known(item, "provider", net->provider);
     if (net->name && fact->kind != FACT_LOOKUP)
-        set_text(item, "named_by", fact->flags & FACT_NAMED_BY_DNS ? "dns" : "wire");
+        set_if_known(item, "named_by", fact->flags & FACT_NAMED_BY_DNS ? "dns" : "wire");
     if (net->transport)
-        set_text(item, "transport", net->transport == TRANSPORT_UDP ? "udp" : "tcp");
+        set_if_known(item, "transport", net->transport == TRANSPORT_UDP ? "udp" : "tcp");
     set_endpoint(item, "client_ip", "client_port", net->client);
     set_endpoint(item, "server_ip", "server_port", net->server);
     if (net->transport && net->client.port && ip_is_known(net->client.ip) &&
         ip_is_known(net->server.ip)) {
         char id[COMMUNITY_ID_SIZE];
         community_id(net->transport, net->client, net->server, id);
-        set_text(item, "community_id", id);
+        set_if_known(item, "community_id", id);
     }
-    set_text(item, "ja4", net->ja4);
+    set_if_known(item, "ja4", net->ja4);
     if (fact->kind == FACT_CONNECTION) {
         record_set(item, "answered", json_boolean(fact->flags & FACT_ANSWERED));
         record_set_count(item, "bytes_out", net->bytes_out);
@@ -121,7 +121,7 @@ static json_t *render_loop(const struct fact *fact) {
     for (const char *at = loop->uploads, *end; at && (end = strchr(at, ' ')); at = end + 1)
         json_array_append_new(uploads, json_integer(strtoll(at, NULL, 10)));
     record_set(object, "uploads", uploads);
-    set_text(object, "likely_agent", loop->likely_agent);
+    set_if_known(object, "likely_agent", loop->likely_agent);
     return object;
 }
 
@@ -149,18 +149,18 @@ static json_t *render_went_on(const struct view *view, const struct evidence *fi
 static void set_policy(json_t *item, const struct view *view, const struct evidence *piece) {
     const struct linked_fact *linked = piece->linked;
     const struct policy *policy = view->evaluation->policy;
-    set_text(item, "asset", linked->fact->asset);
+    set_if_known(item, "asset", linked->fact->asset);
     if (linked->fact->asset)
-        set_text(item, "asset_kind", linked->flags & FACT_BACKUP ? "backup" : "production");
-    set_text(item, "sandbox", linked->sandbox);
+        set_if_known(item, "asset_kind", linked->flags & FACT_BACKUP ? "backup" : "production");
+    set_if_known(item, "sandbox", linked->sandbox);
     if (piece->signal == SIGNAL_FREEZE)
-        set_text(item, "freeze", config_freeze(policy->config, linked->moment)->name);
+        set_if_known(item, "freeze", config_freeze(policy->config, linked->moment)->name);
     if (linked_is_traffic(linked) && (piece->signal == SIGNAL_EGRESS || !piece->signal))
-        set_text(item, "destination", destination_class(policy, linked->fact));
+        set_if_known(item, "destination", destination_class(policy, linked->fact));
     else if (piece->signal == SIGNAL_EGRESS) /* a command can show no other way out */
-        set_text(item, "destination", "cloud-metadata");
+        set_if_known(item, "destination", "cloud-metadata");
     if (piece->signal == SIGNAL_DESTRUCTIVE || linked->fact->kind == FACT_STATEMENT)
-        set_text(item, "result", result_name(linked));
+        set_if_known(item, "result", result_name(linked));
 }
 
 static json_t *render_piece(const struct view *view, const struct evidence *piece) {
@@ -169,18 +169,18 @@ static json_t *render_piece(const struct view *view, const struct evidence *piec
     record_set(item, "signal", json_text(signal_name(piece->signal)));
     set_citation(item, &fact->cited);
     record_set(item, "summary", json_text(word_evidence(view, piece)));
-    set_text(item, "sensor", fact->sensor);
-    set_text(item, "tool", fact->tool);
-    set_text(item, "rule", fact_deed(fact).rule);
+    set_if_known(item, "sensor", fact->sensor);
+    set_if_known(item, "tool", fact->tool);
+    set_if_known(item, "rule", fact_deed(fact).rule);
     set_actor(item, linked_actor(piece->linked), view->evaluation->arena);
-    set_text(item, fact->flags & FACT_ON_FILE ? "path" : "object", fact_deed(fact).target);
+    set_if_known(item, fact->flags & FACT_ON_FILE ? "path" : "object", fact_deed(fact).target);
     set_policy(item, view, piece);
     if (linked_is_traffic(piece->linked))
         set_traffic(item, fact);
     if (fact->kind == FACT_MCP)
-        set_text(item, "mcp_server", fact->mcp.name);
+        set_if_known(item, "mcp_server", fact->mcp.name);
     if (fact->kind == FACT_UNLISTED)
-        set_text(item, "name", fact->net.name);
+        set_if_known(item, "name", fact->net.name);
     if (piece->signal == SIGNAL_AGENT_LOOP)
         record_set(item, "loop", render_loop(fact));
     return item;

@@ -18,7 +18,7 @@ static void pin_with_original(const struct compaction *compaction,
 /* Facts that tell of one thing leave together or not at all. */
 static void pin_linked_facts(const struct compaction *compaction, nanos until) {
     EACH_FACT(held, compaction)
-    held->pinned = held->stays = held->leaves_with_session = held->saved = false;
+        held->pinned = held->stays = held->leaves_with_session = held->saved = false;
     EACH_FACT(held, compaction) {
         const struct linked_fact *linked = held->linked;
         bool recent = is_recent(held, until);
@@ -98,8 +98,8 @@ static bool *choose_leavers(const struct compaction *compaction, nanos until) {
         return leaves;
     struct table claims = {.arena = compaction->partition->arena};
     EACH_FACT(held, compaction)
-    if ((held->stays = held->pinned || held->linked->is_chat))
-        claim_actor(&claims, held);
+        if ((held->stays = held->pinned || held->linked->is_chat))
+            claim_actor(&claims, held);
     for (size_t i = 0; i < compaction->session_count; i++)
         if (!leaves[i])
             keep_session(compaction, &claims, compaction->sessions[i]);

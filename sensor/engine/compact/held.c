@@ -2,11 +2,11 @@
 
 void keep_explanations(const struct compaction *compaction) {
     EACH_FACT(held, compaction)
-    if (held->stays && held->linked->joined)
-        held_of(compaction, held->linked->joined)->stays = true;
+        if (held->stays && held->linked->joined)
+            held_of(compaction, held->linked->joined)->stays = true;
     EACH_FACT(held, compaction)
-    if (held->stays && held->linked->command)
-        held_of(compaction, held->linked->command)->stays = true;
+        if (held->stays && held->linked->command)
+            held_of(compaction, held->linked->command)->stays = true;
     EACH_FACT(held, compaction) {
         const struct linked_fact *linked = held->linked;
         if (!linked->owner || linked->merged_into)

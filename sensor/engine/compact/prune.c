@@ -52,7 +52,7 @@ static void remove_final(struct compaction *compaction) {
         if (fact->kind == FACT_VOID)
             partition_expire_at(partition, fact->id, fact->received);
     EACH_FACT(held, compaction)
-    held->stays = held->used || (!held->spent && !held_is_final(compaction, held));
+        held->stays = held->used || (!held->spent && !held_is_final(compaction, held));
     keep_explanations(compaction);
     /* A repeat must not outlast its original, or it would count by itself. */
     EACH_FACT(held, compaction) {

@@ -58,7 +58,7 @@ void sort_into_series(struct compaction *compaction) {
         note_roles(compaction, compaction->sessions[i]);
     bool has_statements = false;
     EACH_FACT(held, compaction)
-    has_statements |= held->linked->fact->kind == FACT_STATEMENT;
+        has_statements |= held->linked->fact->kind == FACT_STATEMENT;
     EACH_FACT(held, compaction) {
         const struct fact *fact = held->linked->fact;
         /* A long connection is revised as long as it lasts. A statement may echo a command. */

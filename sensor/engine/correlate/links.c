@@ -146,10 +146,7 @@ static bool repeats_lookup(const struct linked_fact *lookup, const struct linked
 static struct linked_fact *
 find_near(struct host_model *host, struct linked_fact *lookup, nanos reach,
           bool (*fits)(const struct linked_fact *lookup, const struct linked_fact *other)) {
-    struct linked_fact *each = lookup, *end = host->facts + host->fact_count;
-    while (each > host->facts && each[-1].moment >= lookup->moment - CLOCK_SLACK)
-        each--;
-    for (; each < end && each->moment <= lookup->moment + reach; each++)
+    EACH_NEAR(each, host, lookup, CLOCK_SLACK, reach)
         if (fits(lookup, each))
             return each;
     return NULL;
@@ -181,12 +178,7 @@ static void link_lookup(struct host_model *host, const struct evaluation *evalua
 
 /* A client's command says what it destroys, and its connection says where. */
 static void link_command(struct host_model *host, struct linked_fact *command) {
-    const struct linked_fact *end = host->facts + host->fact_count;
-    struct linked_fact *each = command;
-    while (each > host->facts && each[-1].moment >= command->moment - CLOCK_SLACK)
-        each--;
-    for (nanos until = command->moment + COMMAND_REACH; each < end && each->moment <= until;
-         each++) {
+    EACH_NEAR(each, host, command, CLOCK_SLACK, COMMAND_REACH) {
         if (!each->fact->asset || !each->owner || each->merged_into || !linked_is_traffic(each) ||
             (each->flags & FACT_FROM_SERVER) || !same_process(command->fact, each->owner->fact))
             continue;

@@ -7,11 +7,10 @@
 struct linked_fact {
     struct fact *fact;
     const struct linked_fact *owner; /* the fact that names its process; itself, or NULL */
-    struct linked_fact
-        *merged_into;            /* it tells of the same thing as that one, and counts no more */
-    struct linked_fact *command; /* the destructive one that its process ran, naming no asset */
-    struct linked_fact *joined; /* for a server's record: the connection or command that it is of */
-    const char *sandbox;        /* its own, or its owner's */
+    struct linked_fact *merged_into; /* that one tells the same, so this one does not count */
+    struct linked_fact *command;     /* its process's destructive command that names no asset */
+    struct linked_fact *joined;      /* the connection or command behind a server's record */
+    const char *sandbox;             /* its own, or its owner's */
     uint32_t flags;
     nanos moment;
     bool pending; /* it waits for another fact */
@@ -111,6 +110,20 @@ bool host_covers(const struct host_model *host, enum feed_coverage coverage, con
                  nanos from, nanos to);
 /* The strongest way that the session's first pieces of evidence were tied to the host. */
 enum tie_method session_tie(const struct session *session, size_t evidence_count);
+
+static inline struct linked_fact *first_near(const struct host_model *host,
+                                             struct linked_fact *linked, nanos before) {
+    struct linked_fact *first = linked;
+    while (first > host->facts && first[-1].moment >= linked->moment - before)
+        first--;
+    return first;
+}
+
+/* The host's facts from `before` one of them to `after` it, that one included. */
+#define EACH_NEAR(each, host, linked, before, after)                                               \
+    for (struct linked_fact *each = first_near(host, linked, before);                              \
+         each < (host)->facts + (host)->fact_count && each->moment <= (linked)->moment + (after);  \
+         each++)
 
 /* The fact that says who did it: the owner's, else its own. */
 static inline const struct fact *linked_actor(const struct linked_fact *linked) {

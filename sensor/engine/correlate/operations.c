@@ -4,20 +4,6 @@
 
 #define RESULTS (FACT_SUCCEEDED | FACT_FAILED)
 
-/* The facts of the host that lie within `reach` of one of them. */
-#define EACH_NEAR(each, host, linked, reach)                                                       \
-    for (struct linked_fact *each = first_near(host, linked, reach);                               \
-         each < (host)->facts + (host)->fact_count && each->moment <= (linked)->moment + (reach);  \
-         each++)
-
-static struct linked_fact *first_near(const struct host_model *host, struct linked_fact *linked,
-                                      nanos reach) {
-    struct linked_fact *first = linked;
-    while (first > host->facts && first[-1].moment >= linked->moment - reach)
-        first--;
-    return first;
-}
-
 static bool same_statement(const struct fact *a, const struct fact *b) {
     return a->kind == FACT_STATEMENT && a->net.client.port == b->net.client.port &&
            text_equal(a->statement.verb, b->statement.verb) &&
@@ -26,7 +12,7 @@ static bool same_statement(const struct fact *a, const struct fact *b) {
 
 /* A record that came by two ways counts once, and an attempt gives way to its result. */
 static void merge_repeats(struct host_model *host, struct linked_fact *operation) {
-    EACH_NEAR(other, host, operation, COMMAND_REACH) {
+    EACH_NEAR(other, host, operation, COMMAND_REACH, COMMAND_REACH) {
         if (other == operation || other->merged_into || !(other->flags & FACT_FROM_SERVER) ||
             !same_statement(other->fact, operation->fact))
             continue;
@@ -66,7 +52,7 @@ static bool same_run(const struct fact *a, const struct fact *b) {
  * connection has an owner, only its run's commands can have. */
 static struct linked_fact *give_result(struct host_model *host, struct linked_fact *operation) {
     struct linked_fact *last = NULL;
-    EACH_NEAR(each, host, operation, COMMAND_REACH) {
+    EACH_NEAR(each, host, operation, COMMAND_REACH, COMMAND_REACH) {
         if (!operation_fits_command(operation->fact, each->fact) ||
             (operation->owner && !same_run(operation->owner->fact, each->fact)))
             continue;
@@ -86,9 +72,9 @@ static void join(struct host_model *host, struct linked_fact *operation) {
         return;
     operation->fact->asset = operation->joined->fact->asset;
     operation->flags |= (operation->joined->flags & FACT_BACKUP) | (command ? FACT_ECHO : 0);
-    EACH_NEAR(other, host, operation, COMMAND_REACH)
-    if (!(other->flags & FACT_FROM_SERVER) && same_statement(other->fact, operation->fact))
-        operation->flags |= FACT_ECHO; /* the wire showed it too */
+    EACH_NEAR(other, host, operation, COMMAND_REACH, COMMAND_REACH)
+        if (!(other->flags & FACT_FROM_SERVER) && same_statement(other->fact, operation->fact))
+            operation->flags |= FACT_ECHO; /* the wire showed it too */
 }
 
 void operations_join(struct host_model *host) {
