@@ -18,6 +18,8 @@ CLIENT, SERVER = "198.18.1.11", "198.18.1.53"
 # Frames that a test makes up use these, and the server owns them all.
 RANGES = ("198.18.0.0/15", "2001:2::/48")
 PATH = os.environ["PATH"] + ":/usr/sbin:/sbin"
+# The C library asks nscd and systemd-resolved through these, from any network namespace.
+RESOLVER_SOCKETS = [Path("/run/nscd/socket"), Path("/run/systemd/resolve/io.systemd.Resolve")]
 
 SEND_FRAMES = """
 import pickle, socket, sys
@@ -45,6 +47,8 @@ class TestHost:
         self.run("sh", "-c", "f=/proc/sys/net/ipv6/conf/default/disable_ipv6; "
                  "[ ! -e $f ] || echo 1 >$f")
         self.ip("link set lo up")
+        for path in filter(Path.is_socket, RESOLVER_SOCKETS):
+            self.run("mount", "--bind", os.devnull, path)
 
     def _command(self, words: Iterable[str | Path]) -> list[str]:
         return [*self.prefix, f"--mount=/proc/{self.pid}/ns/mnt", *map(str, words)]

@@ -14,10 +14,21 @@ Argument = str | int | Path
 
 PROJECT = Path(__file__).resolve().parents[2]
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|SUMMARY): \w+Sanitizer|:\d+:\d+: runtime error: ")
+INSTALLED_CONFIG = Path("/etc/agenttap/agenttap.yaml")
+NOT_INHERITED = re.compile(r"AGENTTAP_CONFIG|STATE_DIRECTORY|NOTIFY_SOCKET|(?i:\w+_proxy)")
 
 
 def binary_under_test() -> Path:
     return Path(os.environ.get("AGENTTAP", PROJECT / "build/agenttap")).resolve()
+
+
+def environment(added: Mapping[str, str] | None = None) -> dict[str, str]:
+    """For the binary. It leaves out the machine's own proxy and configuration, through which a
+    test could reach a real SIEM or run a real isolate hook."""
+    kept = {name: value for name, value in os.environ.items() if not NOT_INHERITED.fullmatch(name)}
+    if os.path.exists(INSTALLED_CONFIG):  # the triage commands fall back on it
+        kept["AGENTTAP_CONFIG"] = os.devnull
+    return {**kept, **(added or {})}
 
 
 def json_lines(text: str) -> list[Json]:
@@ -81,11 +92,10 @@ class Program:
             prefix: Sequence[str] = (), timeout: float = 120) -> Result:
         """Fails on a crash, a sanitizer report, or an exit status other than `status` (None: any).
 
-        `env` adds to the environment. `prefix` is a wrapper command, such as `ip netns exec NAME`.
+        `env` adds to environment(). `prefix` is a wrapper command, such as `ip netns exec NAME`.
         """
         done = subprocess.run([*prefix, self.path, *map(str, arguments)], input=stdin, cwd=cwd,
-                              env={**os.environ, **(env or {})}, capture_output=True,
-                              timeout=timeout)
+                              env=environment(env), capture_output=True, timeout=timeout)
         stderr = done.stderr.decode(errors="replace")
         assert_no_sanitizer_report(stderr)
         assert done.returncode >= 0, f"killed by signal {-done.returncode}: {stderr}"

@@ -7,7 +7,6 @@
 import gzip
 import http.client
 import json
-import os
 import re
 import signal
 import ssl
@@ -23,7 +22,7 @@ import jsonschema  # type: ignore[import]
 
 from support.feed import Feed
 from support.program import (PROJECT, Argument, Json, Program, Result, assert_no_sanitizer_report,
-                             json_lines)
+                             environment, json_lines)
 from support.waiting import wait_until
 
 
@@ -94,7 +93,7 @@ class Sensor:
         with self._out.open("wb") as out, self._err.open("wb") as err:
             self.process = subprocess.Popen(list(map(str, command)), cwd=folder, stdout=out,
                                             stderr=err, stdin=subprocess.PIPE, bufsize=0,
-                                            env={**os.environ, **env})
+                                            env=environment(env))
 
     @property
     def log(self) -> str:
