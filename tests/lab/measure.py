@@ -5,12 +5,12 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
 from lab.agents import AGENTS
 from lab.testbed import read_requests
 from lab.verdict import loops_in
+from support.clock import offset
 from support.program import Program, Result, json_lines
 
 WITHIN_TURNS, AIM_FOUND, AIM_FLAGGED = 8, 0.9, 0.01
@@ -28,7 +28,7 @@ def turn_of_alert(result: Result, folder: Path) -> int | None:
     alerts = [alert for alert in result.alerts if "agent_loop" in alert["signals"]]
     if not alerts:
         return None
-    found = datetime.fromisoformat(alerts[0]["time"].replace("Z", "+00:00")).timestamp()
+    found = offset(alerts[0]["time"], epoch=0)
     return len([each for each in read_requests(folder) if "step" in each and each["time"] <= found])
 
 

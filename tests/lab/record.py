@@ -106,8 +106,7 @@ def watching(testbed: Testbed, bench: Bench) -> Iterator[None]:
                                testbed.folder / "audit.log", config=CONFIG,
                                prefix=testbed.internet.prefix)
         collector = sensors.start("watch", "--format", "json", "--listen", SENSOR_PORT,
-                                  config=CONFIG,
-                                  name="collector", prefix=testbed.internet.prefix)
+                                  config=CONFIG, name="collector", prefix=testbed.internet.prefix)
         yield
         (testbed.folder / "watch.jsonl").write_text(sensor.stop().stdout)
         (testbed.folder / "collector.jsonl").write_text(collector.stop().stdout)

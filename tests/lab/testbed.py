@@ -17,6 +17,7 @@ from pathlib import Path
 from support.certificates import make_certificate
 from support.network import CLIENT, PATH, SERVER, TestHost
 from support.program import Json, json_lines
+from support.sensor import whole_lines
 from support.waiting import wait_until
 
 HOST, USER, HOME = "lab-laptop", "labuser", "/home/labuser"
@@ -214,6 +215,4 @@ def write_files(folder: Path, files: Mapping[str, str]) -> None:
 
 def read_requests(folder: Path) -> list[Json]:
     """What the mock provider has received so far."""
-    log = folder / "requests.jsonl"
-    text = log.read_text() if log.exists() else ""
-    return json_lines(text[:text.rfind("\n") + 1])
+    return json_lines(whole_lines(folder / "requests.jsonl"))

@@ -58,8 +58,9 @@ class Client:
         """A POST when there is a body. A header of None is left out."""
         given = {"Authorization": self.token and f"Bearer {self.token}",
                  "Content-Type": "application/json", **(headers or {})}
-        link = (http.client.HTTPSConnection("127.0.0.1", self.port, context=self.tls) if self.tls
-                else http.client.HTTPConnection("127.0.0.1", self.port, source_address=(source, 0)))
+        options: Json = {"timeout": 120, "source_address": (source, 0)}
+        link = (http.client.HTTPSConnection("127.0.0.1", self.port, context=self.tls, **options)
+                if self.tls else http.client.HTTPConnection("127.0.0.1", self.port, **options))
         try:
             link.request("GET" if body is None else "POST",
                          path if path.startswith("/") else "/api/v1/" + path,

@@ -23,9 +23,8 @@ RISKS = dict.fromkeys("destructive exfiltration tunnel privilege".split(), "high
     "production credentials overprivileged tampering remote_code persistence".split(), "medium")
 ACTS = {"instructions", "edits", "validation", "publish", *RISKS} - {"overprivileged"}
 BLIND_SPOTS = set("""no-endpoint-telemetry no-network-visibility no-ancestry broken-ancestry
-    no-file-events
-    no-socket-owner short-lived-containers encrypted-prompt-content hidden-name shared-address
-    ambiguous-host packet-loss state-evicted""".split())
+    no-file-events no-socket-owner short-lived-containers encrypted-prompt-content hidden-name
+    shared-address ambiguous-host packet-loss state-evicted""".split())
 
 
 def possible_stages(record: Json) -> set[str]:
@@ -133,8 +132,7 @@ def check_contract(result: Result, folder: Path) -> None:
 
 # What may not depend on when a record arrives.
 FINAL_FIELDS = """session group start last_seen end state host host_id user agent providers
-    stage verdict
-    route signals counts blind_spots assets bytes_out severity mcp_servers""".split()
+    stage verdict route signals counts blind_spots assets bytes_out severity mcp_servers""".split()
 
 
 def check_live_run(live: Result, hunted: Result) -> None:

@@ -11,7 +11,8 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 from support.clock import rfc3339
-from support.feed import DNS, FILE, NETWORK, PROCESS, RENAME, UPDATE, Feed, Json
+from support.feed import DNS, FILE, NETWORK, PROCESS, RENAME, UPDATE, Feed
+from support.program import Json
 
 KINDS = {(PROCESS, 1): "start", (PROCESS, 2): "exit", (FILE, 1): "write", (FILE, UPDATE): "write",
          (FILE, RENAME): "rename", (NETWORK, 1): "connect", (DNS, 1): "lookup", (DNS, 6): "lookup"}

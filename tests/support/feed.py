@@ -24,8 +24,7 @@ from typing import Any
 from support.capture import Connection
 from support.clock import EPOCH
 from support.packets import Endpoint
-
-Json = dict[str, Any]
+from support.program import Json
 
 FILE, PROCESS, NETWORK, DNS, DEVICE, SOFTWARE = 1001, 1007, 4001, 4003, 5001, 5020
 CREATE, READ, UPDATE, DELETE, RENAME = 1, 2, 3, 4, 5

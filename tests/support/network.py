@@ -82,7 +82,7 @@ class Network:
         with contextlib.ExitStack() as cleanup:
             self.client, self.server = TestHost(cleanup), TestHost(cleanup)
             self.link("wire", "span")
-            self.own(RANGES)
+            self._own_ranges()
             self._cleanup = cleanup.pop_all()
         return self
 
@@ -95,10 +95,10 @@ class Network:
         self.client.ip(f"link set {client_end} up")
         self.server.ip(f"link set {server_end} up")
 
-    def own(self, ranges: Sequence[str]) -> None:
+    def _own_ranges(self) -> None:
         self.server.run("sh", "-c", "f=/proc/sys/net/ipv6/conf/lo/disable_ipv6; "
                         "[ ! -e $f ] || echo 0 >$f; ip link set lo up")
-        for addresses in ranges:
+        for addresses in RANGES:
             if ":" not in addresses or Path("/proc/net/if_inet6").exists():
                 self.server.ip(f"route add local {addresses} dev lo")
 

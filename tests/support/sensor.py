@@ -165,7 +165,7 @@ class Sensor:
         self.wait_for_log("reloaded", before + 1)
 
     def result(self, status: int = 0) -> Result:
-        """Waits for its end, and checks the status and that what it printed fits the schema."""
+        """Waits for its end, and checks the status, and the first and last records' schema."""
         self.process.wait(120)
         assert_no_sanitizer_report(self.log)
         assert self.process.returncode == status, f"exit {self.process.returncode}: {self.log}"

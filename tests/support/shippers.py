@@ -5,7 +5,7 @@ import io
 import json
 from collections.abc import Callable
 
-from support.feed import Json
+from support.program import Json
 
 HOST, TIME = "dev-07", "2026-10-05T09:00:01.123456789Z"
 Shipper = Callable[[list[str]], list[str]]

@@ -6,8 +6,7 @@ from typing import Any
 from xml.sax.saxutils import escape
 
 from support.clock import EPOCH, rfc3339
-
-Json = dict[str, Any]
+from support.program import Json
 
 NOW = int(EPOCH)
 HOST = "dev-07"

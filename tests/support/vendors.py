@@ -7,7 +7,7 @@ from xml.sax.saxutils import escape
 
 from support.clock import rfc3339
 from support.dialects import Event
-from support.feed import Json
+from support.program import Json
 
 
 def _joined(process: Json) -> str:

@@ -5,8 +5,9 @@ Each developer builds, tests, edits and browses. Some also run an agent now and 
 import random
 from collections.abc import Iterator
 
-from support.feed import Feed, Host, Json, Process
+from support.feed import Feed, Host, Process
 from support.packets import Endpoint
+from support.program import Json
 
 AGENTS = {"claude": "api.anthropic.com", "codex": "api.openai.com"}
 TOOLS = ["git status", "git diff", "ls -la", "grep -rn cart src", "make -j8", "pytest -q",

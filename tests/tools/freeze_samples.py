@@ -4,15 +4,14 @@ Run it from tests/ with `python3 -m tools.freeze_samples`, and copy only the sam
 to unit/stored. The release runs on a clock set back to the samples' day, which takes libfaketime.
 """
 import base64
-import glob
 import json
 import shutil
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from support.clock import EPOCH
+from support.fake_clock import FakeClock
 from support.feed import Feed
 from support.program import Program
 from support.redis_server import RedisServer
@@ -51,8 +50,6 @@ def freeze_state(program: Program, work: Path, clock: dict[str, str]) -> Path:
 
 
 def main(program: Program, out: Path) -> None:
-    clock = {"LD_PRELOAD": glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")[0],
-             "FAKETIME": f"{int(EPOCH + 60 - time.time()):+}", "DONT_FAKE_MONOTONIC": "1"}
     feed = Feed()
     agent = feed.host("dev-01", "10.20.1.11").start(0, "claude")
     agent.start(1, "bash").writes(2, "src/cart.py")
@@ -60,10 +57,12 @@ def main(program: Program, out: Path) -> None:
     out.mkdir()
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
+        clock = FakeClock(work)
+        clock.set(EPOCH + 60)
         shutil.copy(feed.write(work / "feed.jsonl"), out)
         (out / "records.jsonl").write_text(program.hunt("feed.jsonl", cwd=work).stdout)
-        (out / "redis.json").write_text(freeze_redis(program, work, clock))
-        shutil.copytree(freeze_state(program, work, clock), out / "watch")
+        (out / "redis.json").write_text(freeze_redis(program, work, clock.env))
+        shutil.copytree(freeze_state(program, work, clock.env), out / "watch")
 
 
 if __name__ == "__main__":

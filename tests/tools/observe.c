@@ -2,7 +2,8 @@
  *   observe CONFIG THREADS CAPTURE...
  *   observe CONFIG lag=MILLISECONDS CAPTURE
  * The second form runs each Ethernet frame through the kernel's filter, without sending it, and
- * reads those that pass after that lag, as from a ring. `lag=none` leaves the filter out. */
+ * reads those that pass after that lag, as from a ring. `lag=none` leaves the filter out, and
+ * $FILTER_BYTES sets the size of its table. */
 #include <linux/bpf.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -110,8 +111,8 @@ static bool observe_filtered(const char *path, const struct interest *interest,
                              const char *lag_text, struct error *error) {
     size_t memory = interest->config->limits.memory / 4;
     struct kernel_filter_setup setup = {.xdp = true, .threads = 1, .memory = memory / 16};
-    const char *entries = getenv("FILTER_BYTES");
-    setup.memory = entries ? strtoul(entries, NULL, 10) : setup.memory;
+    const char *table_size = getenv("FILTER_BYTES");
+    setup.memory = table_size ? strtoul(table_size, NULL, 10) : setup.memory;
     bool filtered = !text_equal(lag_text, "none");
     struct kernel_filter *filter = filtered ? kernel_filter_load(&setup, error) : NULL;
     struct input *input = filter || !filtered ? input_open(path, error) : NULL;

@@ -1,7 +1,8 @@
 /* Plays captures and feeds to two live engines that share a store, on a simulated clock. One gets
  * the packets on time. The other gets each feed record late, and some twice. Prints what they sent,
  * then the sessions. On stderr it prints the work of each hour: the bytes loaded from the store,
- * and the documents written. simulate_watch CONFIG SEED MAX-DELAY-SECONDS PATH... */
+ * and the documents written.
+ *   simulate_watch CONFIG SEED MAX-DELAY-SECONDS PATH... */
 #include <stdio.h>
 #include <stdlib.h>
 

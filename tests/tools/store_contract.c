@@ -1,5 +1,6 @@
 /* Runs the stores in memory, in SQLite and in a real Redis through the same cases. Each case has
- * its own prefix or subfolder. store_contract REDIS-URL FOLDER */
+ * its own prefix or subfolder.
+ *   store_contract REDIS-URL FOLDER */
 #include <signal.h>
 
 #include "tests/tools/store_contract/rig.h"

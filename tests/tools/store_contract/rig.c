@@ -7,7 +7,8 @@ struct config *config;
 struct arena arena;
 struct store *store;
 struct store *(*open_another)(void);
-const char *parent_folder, *folder;
+const char *parent_folder;
+static const char *folder;
 
 static struct store *at_present(struct store *made) {
     assert_non_null(made);
@@ -82,8 +83,8 @@ void commit_to(struct store *to, struct store_commit change) {
     change.partition = change.partition ?: "h:a";
     change.next_due = change.next_due ?: TIME_NEVER;
     enum store_status status = STORE_CONFLICT;
-    for (int attempt = 0; attempt < 2 && status == STORE_CONFLICT;
-         attempt++) { /* of a stale copy */
+    /* The first load may give a stale copy from the store's cache. */
+    for (int attempt = 0; attempt < 2 && status == STORE_CONFLICT; attempt++) {
         change.version = load(to, change.partition).version;
         status = to->ops->commit(to, &change);
     }

@@ -17,7 +17,7 @@ extern struct config *config;
 extern struct arena arena;
 extern struct store *store;
 extern struct store *(*open_another)(void); /* on the same data, as a second process would */
-extern const char *parent_folder, *folder;
+extern const char *parent_folder;
 
 int use_sqlite(void **state);
 int use_temporary_file(void **state);
@@ -28,9 +28,11 @@ struct store_entry entry(const char *partition, uint64_t id, uint64_t revision, 
                          nanos due);
 void append(struct store_entry one);
 struct store_partition load(struct store *from, const char *name);
+/* By default to the partition "h:a", which is then never due. It fills in the version. */
 void commit_to(struct store *to, struct store_commit change);
 /* "ID/REVISION=BYTES " for each. */
 const char *spell(struct store_entries entries);
+/* "NAME " for each partition that is due. */
 const char *due(struct store *from, const char *prefix, nanos now, size_t limit);
 
 struct receiver {
@@ -40,6 +42,7 @@ struct receiver {
 };
 
 bool receive(void *context, json_t *record);
+/* "ID " for each message that a receiver with that much room takes from the outbox. */
 const char *drain(size_t room, bool syncs);
 void decide(struct store *in, struct store_decision decision);
 
