@@ -1,4 +1,4 @@
-"""What the speed and stress benchmarks share."""
+"""How the benchmarks measure a process."""
 import json
 import os
 import subprocess
@@ -9,14 +9,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-PROJECT = Path(__file__).resolve().parents[2]
-
 
 class Run(NamedTuple):
     seconds: float
     cpu_seconds: float
-    megabytes: float
+    megabytes: float  # at the peak, in MiB
     output: bytes
+    status: int  # 0, or 3 where a hunt could not read all of its input
 
     def records(self, kind: str) -> list[dict[str, Any]]:
         return [r for r in map(json.loads, self.output.splitlines()) if r["type"] == kind]
@@ -32,11 +31,11 @@ def measure(command: Sequence[str | Path], stdin: IO[bytes] | None = None) -> Ru
         errors = child.stderr.read() if child.stderr else b""
         _, status, usage = os.wait4(child.pid, 0)
         seconds = time.perf_counter() - start
-        if os.waitstatus_to_exitcode(status) not in (0, 3):
+        if (code := os.waitstatus_to_exitcode(status)) not in (0, 3):
             sys.exit(f"{command[0]} failed: {errors.decode(errors='replace')}")
         out.seek(0)
         return Run(seconds, usage.ru_utime + usage.ru_stime, int(peak.read().split()[-1]) / 1024,
-                   out.read())
+                   out.read(), code)
 
 
 def cpu_seconds(pid: int) -> float:
