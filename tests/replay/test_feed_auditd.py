@@ -111,3 +111,15 @@ def test_many_unfinished_events_are_all_kept(agenttap):
     text = lines(line for i in range(1000) for line in run(f"w{i}", serial=i)[:-1])
     events = decode_bytes(agenttap, text.encode()).of_type("event")
     assert [event["process"]["command_line"] for event in events] == [f"w{i}" for i in range(1000)]
+
+
+def test_a_node_that_is_named_like_a_heading_is_only_a_name(agenttap):
+    joined = " ".join(run("a", node="audit("))
+    check(agenttap, {"full_log": joined}, {"host": "audit(", "process.command_line": "a"})
+
+
+def test_a_name_that_ends_in_many_slashes_takes_little_memory(agenttap):
+    text = lines(audit(OPENAT, folder(0, "/srv/app" + "/" * 60000, "NORMAL")))
+    limit = [] if agenttap.sanitized else ["prlimit", f"--as={1 << 30}"]
+    result = agenttap.run("decode", "--events", "-", stdin=text.encode(), prefix=limit)
+    assert [event["file"]["path"] for event in result.of_type("event")] == ["/srv/app"]

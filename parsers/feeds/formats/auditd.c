@@ -177,7 +177,9 @@ static const char *path_of(struct reading *in, const struct value *item,
         return NULL;
     size_t size = strlen(name);
     while (size > 1 && name[size - 1] == '/')
-        name = arena_text(in->arena, name, --size);
+        size--;
+    if (name[size])
+        name = arena_text(in->arena, name, size);
     const char *folder = folder_register ? TEXT_AT(in->syscall, folder_register) : NULL;
     bool from_cwd = !folder || text_ends(folder, "ffffff9c"); /* AT_FDCWD */
     const char *cwd = from_cwd ? in->event.process.cwd : NULL;

@@ -48,7 +48,7 @@ void open_audit_line(struct decoder *decoder, const char *text, size_t size,
     if (text_starts(rest, "audit("))
         line = arena_printf(arena, "%.*stype=%s msg=%s", (int)(type - line), line,
                             audit_type_named(strtol(type + strlen("type="), NULL, 10)), rest);
-    const char *host = decoder->setup.host || *line == 'n' ? NULL : wrapping_host(at);
+    const char *host = decoder->setup.host || text_starts(line, "node=") ? NULL : wrapping_host(at);
     if (host && !strchr(host, ' '))
         line = arena_printf(arena, "node=%s %s", host, line);
     /* rsyslog's spelling of the byte that starts the enriched fields */
@@ -69,10 +69,11 @@ void open_audit(struct decoder *decoder, const char *text, const struct wrapping
     }
     /* Wazuh joins an event's lines with spaces. Only a user's own message, which is in single
      * quotes, could hold a heading that is none. */
-    const char *next;
-    while (at->envelope && (next = next_type(strstr(text, "audit("))) &&
-           !memchr(text, '\'', (size_t)(next - text))) {
-        next = with_node(strstr(text, "audit("), next);
+    while (at->envelope) {
+        const char *stamp = strstr(next_type(text), "audit("), *next = next_type(stamp);
+        if (!next || memchr(text, '\'', (size_t)(next - text)))
+            break;
+        next = with_node(stamp, next);
         open_audit_line(decoder, text, (size_t)(next - text), at);
         text = next;
     }
