@@ -1,4 +1,4 @@
-/* What a format's parser works with: memory for one record, and the three ways to end it. */
+/* What a format's parser works with: memory for one record, and the ways to end it. */
 #pragma once
 #include "parsers/base/text.h"
 #include "parsers/feeds/limits.h"

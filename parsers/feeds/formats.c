@@ -45,7 +45,7 @@ bool format_is_allowed(const struct decoder *decoder, const char *name) {
 
 const struct line_syntax *line_syntax_starting(struct decoder *decoder, const char *line) {
     if (format_is_allowed(decoder, ZEEK_FORMAT) && catalog_find(&decoder->catalog, ZEEK_FORMAT) &&
-        zeek_syntax.starts(&decoder->arena, line))
+        zeek_is_header(line))
         return &zeek_syntax;
     return csv_is_header(decoder, line) ? &csv_syntax : NULL;
 }
@@ -119,8 +119,8 @@ static void expect(struct decoder *decoder, const struct feed_format *format,
     decoder->likely_depth = at->depth;
 }
 
-bool decode_written(struct decoder *decoder, const struct value *record, const struct wrapping *at,
-                    bool *declined) {
+bool decode_in_c(struct decoder *decoder, const struct value *record, const struct wrapping *at,
+                 bool *declined) {
     for (size_t i = 0; i < COUNT(formats); i++) {
         const struct feed_format *format = formats[i];
         // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no row is NULL

@@ -14,15 +14,12 @@ struct feed_format {
 
 /* A way to write records as lines, where a line depends on those before it. */
 struct line_syntax {
-    const struct feed_format *format; /* NULL where mappings read its records */
-    bool (*starts)(struct arena *arena,
-                   const char *line); /* whether the feed starts here; may be NULL */
-    bool has_titles;                  /* lines before that are no records */
-    size_t state_size;                /* a zeroed state is a fresh one */
+    bool has_titles;   /* lines before the header are titles, and no damage */
+    size_t state_size; /* a zeroed state is a fresh one */
     /* The line has a NUL at its end and none inside, no CR at its end, and may be changed. */
     void (*take)(void *state, struct decoder *decoder, char *line, struct feed_position start);
     /* The rest may be NULL. */
-    void (*idle)(void *state, struct decoder *decoder);
+    /* Finishes the records that are still waiting. More lines may follow. */
     void (*end)(void *state, struct decoder *decoder);
     /* Moves `position` back to the oldest record that is still waiting. */
     void (*hold_back)(const void *state, struct feed_position *position);
@@ -51,6 +48,7 @@ const struct file_word *file_word_in(const struct file_word *words, const struct
 #define SKIPPED_FAILURE "an operation that failed"
 #define SKIPPED_DHCP "a DHCP message that grants no address to a named host"
 
+/* The syntax whose header this line is, or NULL. Audit lines have none: unwrap/ finds them. */
 const struct line_syntax *line_syntax_starting(struct decoder *decoder, const char *line);
 /* Whether the feed's configuration lets it hold this format. */
 bool format_is_allowed(const struct decoder *decoder, const char *name);
@@ -66,8 +64,8 @@ void decode_named(struct decoder *decoder, const char *name, const struct value 
 bool decode_expected(struct decoder *decoder, const struct value *record,
                      const struct wrapping *at);
 /* The formats in C. Sets `declined` where one knew the record and did not take it. */
-bool decode_written(struct decoder *decoder, const struct value *record, const struct wrapping *at,
-                    bool *declined);
+bool decode_in_c(struct decoder *decoder, const struct value *record, const struct wrapping *at,
+                 bool *declined);
 /* The built-in mappings. With `expect_more`, the one that fits is tried first from now on. */
 bool decode_mapped(struct decoder *decoder, const struct value *record, const struct wrapping *at,
                    bool expect_more);
@@ -78,5 +76,6 @@ bool line_is_mapped(struct decoder *decoder, const char *line);
 /* Whether a table with these columns could hold some format's records. */
 bool headings_are_known(const struct decoder *decoder, const struct value *headings);
 bool csv_is_header(struct decoder *decoder, const char *line);
+bool zeek_is_header(const char *line);
 bool table_has_column(const char *heading);        /* whether the flat tables have it */
 bool is_windows_event(const struct value *record); /* Sysmon's or not, it is never plain ECS */

@@ -19,4 +19,5 @@ enum {
 #define RECORD_TOO_WIDE "the record has more than the limit of 500,000 values"
 #define COMMAND_TOO_LONG "the command line is longer than the limit of 1 MiB"
 #define RECORD_ZEROED "NUL bytes stand where records were, as after a crash or a truncation"
+#define LINE_HOLDS_NUL "the line holds a NUL byte"
 #define RECORD_CUT_OFF "the record is cut off"

@@ -64,8 +64,7 @@ static void take_json_or_line(struct decoder *decoder, const struct piece *piece
         size--;
     const char *line = arena_text(&decoder->arena, piece->text, size);
     if (strlen(line) < size)
-        decoder_report(decoder, NULL, piece->start, OUTCOME_UNREADABLE,
-                       "the line holds a NUL byte");
+        decoder_report(decoder, NULL, piece->start, OUTCOME_UNREADABLE, LINE_HOLDS_NUL);
     else if (text_starts(line, "----"))
         unwrap_idle(decoder);
     else if (!is_remark(line))
@@ -95,8 +94,7 @@ static void take_line(struct feed_stream *stream, const struct piece *piece) {
         end--;
     char *line = arena_text(&stream->decoder.arena, piece->text + start, end - start);
     if (strlen(line) < end - start)
-        decoder_report(&stream->decoder, NULL, piece->start, OUTCOME_UNREADABLE,
-                       "the line holds a NUL byte");
+        decoder_report(&stream->decoder, NULL, piece->start, OUTCOME_UNREADABLE, LINE_HOLDS_NUL);
     else if (!text_equal(line, "```"))
         stream->syntax->take(stream->state, &stream->decoder,
                              text_starts(line, "\xef\xbb\xbf") ? line + 3 : line, piece->start);
@@ -304,8 +302,6 @@ void feed_stream_add(struct feed_stream *stream, struct cursor bytes) {
 }
 
 void feed_stream_idle(struct feed_stream *stream) {
-    if (stream->syntax && stream->syntax->idle)
-        stream->syntax->idle(stream->state, &stream->decoder);
     unwrap_idle(&stream->decoder);
     arena_reset(&stream->decoder.arena);
 }

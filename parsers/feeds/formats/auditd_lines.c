@@ -30,12 +30,6 @@ struct heading {
     char *node, *type, *stamp, *body;
 };
 
-static bool starts(struct arena *arena, const char *line) {
-    (void)arena;
-    const char *at = strstr(line, marker), *type = strstr(line, "type=");
-    return at && type && type < at && !memchr(line, '{', (size_t)(at - line));
-}
-
 /* "[node=HOST ]type=NAME msg=audit(SECONDS.MILLIS:SERIAL):", perhaps after syslog's own words. */
 static bool cut_heading(char *line, struct heading *out) {
     char *at = strstr(line, marker), *end = at ? strchr(at, ')') : NULL, *rest;
@@ -193,11 +187,8 @@ static void forget(void *state) {
     arena_free(&gathering->spare);
 }
 
-const struct line_syntax auditd_syntax = {.format = &auditd_format,
-                                          .starts = starts,
-                                          .state_size = sizeof(struct gathering),
+const struct line_syntax auditd_syntax = {.state_size = sizeof(struct gathering),
                                           .take = take,
-                                          .idle = close_all,
                                           .end = close_all,
                                           .hold_back = hold_back,
                                           .forget = forget,

@@ -197,8 +197,7 @@ static void release(void *state) {
     arena_free(&csv->headings_arena);
 }
 
-const struct line_syntax csv_syntax = {.format = &table_format,
-                                       .has_titles = true,
+const struct line_syntax csv_syntax = {.has_titles = true,
                                        .state_size = sizeof(struct csv),
                                        .take = take,
                                        .end = give_up_row,

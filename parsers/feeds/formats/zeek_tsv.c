@@ -12,8 +12,7 @@ struct zeek_header {
     char path[MAX_WORD], unset[MAX_WORD], empty[MAX_WORD];
 };
 
-static bool starts(struct arena *arena, const char *line) {
-    (void)arena;
+bool zeek_is_header(const char *line) {
     return text_starts(line, "#separator ") || text_starts(line, "#fields\t");
 }
 
@@ -102,4 +101,4 @@ static void release(void *state) {
 }
 
 const struct line_syntax zeek_syntax = {
-    .starts = starts, .state_size = sizeof(struct zeek_header), .take = take, .release = release};
+    .state_size = sizeof(struct zeek_header), .take = take, .release = release};

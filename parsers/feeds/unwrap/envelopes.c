@@ -198,7 +198,7 @@ bool open_value(struct decoder *decoder, const struct value *value, const struct
         return true;
     /* A shipper's own schema declines what it only carries. The original is then the best. */
     bool declined = false;
-    if (decode_written(decoder, value, at, &declined) ||
+    if (decode_in_c(decoder, value, at, &declined) ||
         (!declined && decode_mapped(decoder, value, at, true)) || open_otlp(decoder, value, at) ||
         open_audit_object(decoder, value, at) || open_carriers(decoder, value, at) ||
         open_reshaped(decoder, value, at) ||

@@ -97,14 +97,13 @@ void parts_add(struct decoder *decoder, const char *source, const char *text, bo
 
 void unwrap_idle(struct decoder *decoder) {
     if (decoder->unwrapping.audit)
-        auditd_syntax.idle(decoder->unwrapping.audit, decoder);
+        auditd_syntax.end(decoder->unwrapping.audit, decoder);
 }
 
 void unwrap_end(struct decoder *decoder) {
     while (decoder->unwrapping.parts)
         read_joined(decoder, &decoder->unwrapping.parts, 1);
-    if (decoder->unwrapping.audit)
-        auditd_syntax.end(decoder->unwrapping.audit, decoder);
+    unwrap_idle(decoder);
 }
 
 void unwrap_hold_back(const struct decoder *decoder, struct feed_position *position) {

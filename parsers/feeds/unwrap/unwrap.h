@@ -32,7 +32,7 @@ bool is_carrier_key(const char *key);
 #define FOREIGN_LINE "another program's log line"
 
 /* Records that span several lines wait in the decoder. These work as a line_syntax's do. */
-void unwrap_idle(struct decoder *decoder);
+void unwrap_idle(struct decoder *decoder); /* ends audit events, but not the parts of a long line */
 void unwrap_end(struct decoder *decoder);
 void unwrap_hold_back(const struct decoder *decoder, struct feed_position *position);
 void unwrap_forget(struct decoder *decoder); /* and frees them */
