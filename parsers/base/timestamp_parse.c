@@ -1,3 +1,4 @@
+#include "parsers/base/ascii.h"
 #include "parsers/base/text.h"
 #include "parsers/base/timestamp.h"
 
@@ -17,11 +18,11 @@ struct civil {
 };
 
 static bool at_digit(const struct scan *in) {
-    return in->at < in->end && *in->at >= '0' && *in->at <= '9';
+    return in->at < in->end && is_digit(*in->at);
 }
 
 static bool at_letter(const struct scan *in) {
-    return in->at < in->end && ascii_lower(*in->at) >= 'a' && ascii_lower(*in->at) <= 'z';
+    return in->at < in->end && is_letter(*in->at);
 }
 
 /* Takes the next byte if it is one of `set`, and returns it or 0. */
@@ -308,6 +309,6 @@ bool time_is_bare_date(const char *text, nanos time) {
     /* An epoch, or a compact date with a time of day, has more digits than any date. */
     size_t digits = 0;
     for (const char *at = text; *at; at++)
-        digits += *at >= '0' && *at <= '9';
+        digits += is_digit(*at);
     return time % DAY == 0 && digits <= strlen("20261005") && !strchr(text, ':');
 }

@@ -1,10 +1,7 @@
 #include "parsers/feeds/command_line.h"
 
+#include "parsers/base/ascii.h"
 #include "parsers/base/text.h"
-
-static bool is_letter(char byte) {
-    return ascii_lower(byte) >= 'a' && ascii_lower(byte) <= 'z';
-}
 
 static bool needs_posix_quotes(const char *word, size_t size) {
     for (size_t i = 0; i < size; i++) {

@@ -2,6 +2,7 @@
 #include <openssl/evp.h>
 #include <string.h>
 
+#include "parsers/base/ascii.h"
 #include "parsers/shell/shell.h"
 
 static bool is_blank(char byte) {
@@ -74,11 +75,8 @@ void shell_split(const char *line, size_t start, bool windows, size_t max_count,
 
 size_t shell_assignment(const char *word) {
     size_t length = 0;
-    for (char byte; (byte = word[length]); length++) {
-        bool letter = (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
-        if (!letter && byte != '_' && !(length && byte >= '0' && byte <= '9'))
-            break;
-    }
+    while (is_letter(word[length]) || word[length] == '_' || (length && is_digit(word[length])))
+        length++;
     return word[length] == '=' ? length : 0;
 }
 

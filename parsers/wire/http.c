@@ -233,18 +233,12 @@ enum parse_status http_read_reply(struct cursor *stream, unsigned *status) {
     return end_head(fields, stream, head);
 }
 
-static int hex_value(uint8_t byte) {
-    if (is_digit(byte))
-        return byte - '0';
-    return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'f' ? (byte | 0x20) - 'a' + 10 : -1;
-}
-
 /* One byte of the framing around chunks (RFC 9112 section 7.1). False if it cannot be one. */
 static bool step_chunks(struct http_body *body, uint8_t byte) {
     bool in_size = body->stage == BODY_CHUNK_START || body->stage == BODY_CHUNK_SIZE;
-    if (in_size && hex_value(byte) >= 0) {
+    if (in_size && hex_digit(byte) >= 0) {
         body->stage = BODY_CHUNK_SIZE;
-        body->left = body->left << 4 | (uint64_t)hex_value(byte);
+        body->left = body->left << 4 | (uint64_t)hex_digit(byte);
         return body->left >> 56 == 0;
     }
     switch (body->stage) {

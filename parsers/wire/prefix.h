@@ -2,6 +2,7 @@
 #pragma once
 #include <string.h>
 
+#include "parsers/base/ascii.h"
 #include "parsers/base/cursor.h"
 
 /* Takes `size` bytes, or as many as there are. */
@@ -39,14 +40,6 @@ static inline bool prefix_take_line(struct cursor *from, struct cursor *line) {
     if (line->left && line->at[line->left - 1] == '\r')
         line->left--;
     return true;
-}
-
-static inline bool is_digit(uint8_t byte) {
-    return byte >= '0' && byte <= '9';
-}
-
-static inline bool is_letter(uint8_t byte) {
-    return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
 }
 
 /* Whether `bytes` spell the first `size` bytes of `word`, in any letter case. */

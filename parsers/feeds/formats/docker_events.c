@@ -9,8 +9,7 @@ static bool recognise(const struct value *record) {
 /* Docker Desktop labels a container with its bind mounts. */
 static void read_desktop_mounts(struct arena *arena, const struct value *attributes,
                                 struct event *event) {
-    for (const struct value *label = value_is_object(attributes) ? attributes->first : NULL; label;
-         label = label->next)
+    for (const struct value *label = object_members(attributes); label; label = label->next)
         if (text_starts(label->key, "desktop.docker.io/") && text_ends(label->key, "/Source"))
             event_add_mount(arena, event, value_text(label));
 }

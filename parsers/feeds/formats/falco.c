@@ -90,8 +90,7 @@ static struct endpoint read_endpoint(struct arena *arena, const char *text, size
     if (!colon)
         return (struct endpoint){0};
     *colon = '\0';
-    return field_endpoint(&(struct value){.type = VALUE_TEXT, .text = address},
-                          &(struct value){.type = VALUE_TEXT, .text = colon + 1});
+    return field_endpoint(TEXT_VALUE(address), TEXT_VALUE(colon + 1));
 }
 
 static void decode_socket(struct decoder *decoder, const struct value *fields,

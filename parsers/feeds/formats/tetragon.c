@@ -19,7 +19,7 @@ static bool recognise(const struct value *record) {
 static uint32_t pid_in_exec_id(struct arena *arena, const char *id) {
     const char *text = id ? base64_decode(arena, id) : NULL,
                *colon = text ? strrchr(text, ':') : NULL;
-    return colon ? field_pid(&(struct value){.type = VALUE_TEXT, .text = colon + 1}) : 0;
+    return colon ? field_pid(TEXT_VALUE(colon + 1)) : 0;
 }
 
 /* A fork has no record of its own. It shows only as a parent, whose exec id leads further up. */

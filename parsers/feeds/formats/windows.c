@@ -39,5 +39,5 @@ uint32_t windows_pid_in_message(struct arena *arena, const struct value *record,
     digits += strlen(label);
     digits += strspn(digits, " \t");
     const char *number = arena_text(arena, digits, strcspn(digits, " \t\r\n"));
-    return field_pid(&(struct value){.type = VALUE_TEXT, .text = number});
+    return field_pid(TEXT_VALUE(number));
 }

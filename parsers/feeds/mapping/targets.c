@@ -183,8 +183,7 @@ static void quote_command(struct arena *arena, struct event_process *process,
 }
 
 static void stand_in_for_pid(struct event_process *process) {
-    process->pid = field_stand_in_pid(
-        &(struct value){.type = VALUE_TEXT, .text = process->guid ? process->guid : ""});
+    process->pid = field_stand_in_pid(TEXT_VALUE(process->guid ? process->guid : ""));
 }
 
 static const struct value *shell_arguments(struct arena *arena, const char *script, bool windows) {

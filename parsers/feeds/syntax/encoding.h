@@ -1,6 +1,7 @@
 /* The encodings that feeds are saved in, turned into UTF-8. */
 #pragma once
 #include "parsers/base/arena.h"
+#include "parsers/base/ascii.h"
 #include "parsers/base/buffer.h"
 
 enum { ENCODING_MARK_SIZE = 4 };
@@ -32,19 +33,6 @@ static inline bool is_low_surrogate(uint32_t code) {
 
 static inline uint32_t join_surrogates(uint32_t high, uint32_t low) {
     return 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff));
-}
-
-static inline int hex_digit(char byte) { /* -1 if it is none */
-    if (byte >= '0' && byte <= '9')
-        return byte - '0';
-    int lower = byte | 0x20;
-    return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
-}
-
-/* The byte that two hex digits spell, or -1. Reads no further than a NUL. */
-static inline int hex_byte(const char *text) {
-    int high = hex_digit(text[0]), low = high < 0 ? -1 : hex_digit(text[1]);
-    return low < 0 ? -1 : high << 4 | low;
 }
 
 /* The bytes that `text` spells in hex, then a NUL; or NULL. `size` may be NULL. */

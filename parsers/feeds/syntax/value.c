@@ -11,8 +11,7 @@ struct value *value_new_object(struct arena *arena) {
 }
 
 struct value *value_new_text(struct arena *arena, const char *text) {
-    return arena_copy(arena, &(struct value){.type = VALUE_TEXT, .text = text},
-                      sizeof(struct value));
+    return arena_copy(arena, TEXT_VALUE(text), sizeof(struct value));
 }
 
 struct value *value_add(struct arena *arena, struct value *object, const char *key,
@@ -59,16 +58,14 @@ const struct value *value_gather(struct arena *arena, const struct value *object
     const struct value *nested = value_at(object, key);
     struct value *gathered = NULL;
     uint32_t size = (uint32_t)strlen(key);
-    for (const struct value *member = value_is_object(object) ? object->first : NULL; member;
-         member = member->next) {
+    for (const struct value *member = object_members(object); member; member = member->next) {
         if (member->key_size <= size ||
             (member->key[size] != '.' && (member->key[size] != '_' || nested)) ||
             !text_starts(member->key, key))
             continue;
         if (!gathered) {
-            gathered = arena_alloc(arena, sizeof *gathered);
-            gathered->type = VALUE_OBJECT;
-            gathered->first = value_is_object(nested) ? nested->first : NULL;
+            gathered = value_new_object(arena);
+            gathered->first = object_members(nested);
         }
         struct value *moved = arena_copy(arena, member, sizeof *member);
         moved->key += size + 1;

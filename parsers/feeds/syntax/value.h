@@ -18,6 +18,8 @@ struct value {
 
 struct value *value_new_object(struct arena *arena);
 struct value *value_new_text(struct arena *arena, const char *text); /* keeps the pointer */
+/* The same on the stack, for a text that is handed to something which takes a value. */
+#define TEXT_VALUE(pointer) (&(struct value){.type = VALUE_TEXT, .text = (pointer)})
 /* Adds a member at the front; lookups do not depend on the order. Keeps both pointers. */
 struct value *value_add(struct arena *arena, struct value *object, const char *key,
                         const char *text);
@@ -60,10 +62,17 @@ static inline bool value_is_object(const struct value *value) {
     return value && value->type == VALUE_OBJECT;
 }
 
+/* The first item of a list, or the value itself where it is no list. */
 static inline const struct value *value_items(const struct value *value) {
     return value && value->type == VALUE_LIST ? value->first : value;
 }
 
+/* The first member of an object, each of which has a key. NULL for anything else. */
+static inline struct value *object_members(const struct value *value) {
+    return value_is_object(value) ? value->first : NULL;
+}
+
+/* The first member of an object, or the first item of a list. */
 static inline const struct value *value_members(const struct value *value) {
     return value ? value->first : NULL;
 }

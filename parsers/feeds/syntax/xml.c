@@ -80,7 +80,7 @@ const struct value *xml_read_event(struct arena *arena, const char *text, size_t
         *fault = "out of memory";
         return NULL;
     }
-    in.event = arena_copy(arena, &(struct value){.type = VALUE_OBJECT}, sizeof *in.event);
+    in.event = value_new_object(arena);
     struct buffer legal = {0};
     make_legal(&legal, text, size);
     XML_SetUserData(in.parser, &in);

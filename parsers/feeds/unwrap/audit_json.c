@@ -103,8 +103,7 @@ static void add_address(struct buffer *line, const struct value *address) {
 
 static void write_laurel_record(struct writing *out, const char *type, const struct value *record) {
     begin_line(out, type);
-    for (const struct value *field = value_is_object(record) ? record->first : NULL; field;
-         field = field->next) {
+    for (const struct value *field = object_members(record); field; field = field->next) {
         if (text_equal(field->key, "ARGV"))
             add_arguments(&out->line, type, field);
         else if (text_equal(field->key, "SADDR") && !value_at(record, "saddr"))

@@ -75,7 +75,7 @@ const struct value *ecs_original_shape(struct arena *arena, const struct value *
     const char *path = dataset ? dataset : shape->rest;
     const struct value *rest = path ? value_gather(arena, record, path) : NULL;
     struct value *original = value_new_object(arena);
-    original->first = value_is_object(rest) ? rest->first : NULL;
+    original->first = object_members(rest);
     if (dataset && text_starts(dataset, "zeek."))
         value_add(arena, original, "_path", dataset + strlen("zeek."));
     for (const struct move *move = shape->moves; move->key; move++)

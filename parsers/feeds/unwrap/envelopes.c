@@ -123,8 +123,7 @@ static bool open_carriers(struct decoder *decoder, const struct value *envelope,
                           const struct wrapping *at) {
     const char *audit = audit_line_of_journal(&decoder->arena, envelope);
     if (audit)
-        return open_carrier(decoder, envelope, &(struct value){.type = VALUE_TEXT, .text = audit},
-                            at);
+        return open_carrier(decoder, envelope, TEXT_VALUE(audit), at);
     for (const char *const *carrier = carriers; *carrier; carrier++)
         if (open_carrier(decoder, envelope, value_at(envelope, *carrier), at))
             return true;

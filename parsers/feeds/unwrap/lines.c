@@ -1,4 +1,5 @@
 /* Text around a record. */
+#include "parsers/base/ascii.h"
 #include "parsers/feeds/syntax/json.h"
 #include "parsers/feeds/syntax/xml.h"
 #include "parsers/feeds/unwrap/layers.h"
@@ -6,10 +7,6 @@
 enum { CLOCK_WITHIN = 64 };
 
 static const char xml_source[] = "xml";
-
-static bool is_digit(char byte) {
-    return byte >= '0' && byte <= '9';
-}
 
 /* RFC 5424 puts a byte-order mark before a message. */
 static const char *trim_start(const char *text) {

@@ -6,7 +6,7 @@
 /* An AnyValue has one member, whose name gives its type. */
 static void add_any_value(struct arena *arena, struct value *object, const char *key,
                           const struct value *any) {
-    const struct value *inner = value_is_object(any) ? any->first : NULL;
+    const struct value *inner = object_members(any);
     if (key && inner && inner->type == VALUE_TEXT)
         value_add(arena, object, key, inner->text);
 }

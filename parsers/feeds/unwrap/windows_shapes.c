@@ -23,8 +23,7 @@ static const struct value *with_heading(struct arena *arena, struct value *event
 
 /* Converters from XML give EventData either a member for each item, or a list of named items. */
 static void add_data(struct arena *arena, struct value *event, const struct value *data) {
-    for (const struct value *item = value_is_object(data) ? data->first : NULL; item;
-         item = item->next)
+    for (const struct value *item = object_members(data); item; item = item->next)
         if (item->type == VALUE_TEXT)
             value_add(arena, event, item->key, item->text);
     VALUE_EACH(item, value_at(data, "Data")) {
@@ -71,8 +70,7 @@ static const char *unescape_wazuh(struct arena *arena, const char *text) {
 static const struct value *from_wazuh(struct arena *arena, const struct value *record) {
     struct value *event = value_new_object(arena);
     const struct value *data = value_gather(arena, record, "eventdata");
-    for (const struct value *item = value_is_object(data) ? data->first : NULL; item;
-         item = item->next) {
+    for (const struct value *item = object_members(data); item; item = item->next) {
         char *key = arena_strdup(arena, item->key);
         *key = (char)(*key >= 'a' && *key <= 'z' ? *key - 'a' + 'A' : *key);
         if (item->type == VALUE_TEXT)
