@@ -9,10 +9,6 @@ lists:
   - id: private-names
     words: ["*.local", "*.internal", "*.lan", "*.home.arpa", "*.localdomain", "*.corp", "*.test",
       "*.svc", "*.consul", "*.intranet"]
-  # Their addresses bind no host. Hyper-V calls a host's real adapter "vEthernet (...)" too.
-  - id: bridge-interfaces
-    words: [docker*, "br-????????????", "veth????*", podman*, cni*, virbr*, lxcbr*, lxdbr*, flannel*, kube-*,
-      "!vEthernet*", vEthernet*WSL*]
   - id: shells
     words: [sh, bash, zsh, dash, ash, ksh, fish, csh, tcsh]
   - id: interpreters

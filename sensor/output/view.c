@@ -224,12 +224,6 @@ struct approval_view view_approval(const json_t *json, struct arena *arena) {
     return view;
 }
 
-struct evidence_view view_evidence(const json_t *item, struct arena *arena) {
-    struct evidence_view view = {0};
-    read_object(item, evidence, &view, arena);
-    return view;
-}
-
 enum record_type record_type_named(const char *name) {
     static const char *const names[RECORD_TYPES] = {
         [RECORD_ALERT] = "alert",           [RECORD_SESSION] = "session",

@@ -180,7 +180,6 @@ struct coverage_view {
 struct record_view view_record(const json_t *record, struct arena *arena);
 struct coverage_view view_coverage(const json_t *record, struct arena *arena);
 struct approval_view view_approval(const json_t *json, struct arena *arena);
-struct evidence_view view_evidence(const json_t *item, struct arena *arena);
 
 enum record_type record_type_named(const char *name); /* accepts NULL */
 bool view_has_key(const char *key);                   /* whether view_record() reads it */

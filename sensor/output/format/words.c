@@ -56,14 +56,9 @@ void words_line(struct buffer *out, const char *format, ...) {
     buffer_add_char(out, '\n');
 }
 
-void(words_list)(struct buffer *out, struct text_list texts) {
+void words_list(struct buffer *out, struct text_list texts) {
     for (size_t i = 0; i < texts.count; i++)
         words_add(out, "%s%s", i ? ", " : "", texts.items[i]);
-}
-
-const char *words_or(const json_t *object, const char *key, const char *otherwise) {
-    const char *text = record_text(object, key);
-    return text ? text : otherwise;
 }
 
 const char *words_time(nanos time, char out[WORDS_SIZE]) {
@@ -142,7 +137,7 @@ json_t *words_glossary(const struct rules *rules) {
     return glossary;
 }
 
-void(words_title)(struct buffer *out, const struct record_view *session) {
+void words_title(struct buffer *out, const struct record_view *session) {
     words_add(out, "%s%s on %s", session->agent ?: "LLM traffic",
               text_equal(session->agent, "unknown") ? " agent" : "",
               session->host ?: "an unknown host");
@@ -150,23 +145,24 @@ void(words_title)(struct buffer *out, const struct record_view *session) {
         words_add(out, " (%s)", session->user);
 }
 
-void words_citation(struct buffer *out, const struct citation_view *cited) {
+/* "span.pcap:6" */
+static void add_citation(struct buffer *out, const struct citation_view *cited) {
     words_add(out, "%s", cited->source ?: "?");
     if (cited->record)
         words_add(out, ":%" PRId64, cited->record);
 }
 
-void(words_evidence)(struct buffer *out, const struct evidence_view *item, nanos day) {
+void words_evidence(struct buffer *out, const struct evidence_view *item, nanos day) {
     char text[WORDS_SIZE];
     nanos time = item->cited.time;
     bool same_day = time && day && time / DAY == day / DAY;
     words_add(out, "%s  %-14s  %s  [", words_time(time, text) + (same_day ? DATE_LENGTH + 1 : 0),
               item->signal ?: "(context)", item->summary ?: "");
-    words_citation(out, &item->cited);
+    add_citation(out, &item->cited);
     buffer_add_char(out, ']');
 }
 
-bool(words_attribution)(struct buffer *out, const struct evidence_view *item) {
+bool words_attribution(struct buffer *out, const struct evidence_view *item) {
     static const struct term methods[] = {
         {"config", "is declared in the configuration"},
         {"feed", "was reported by the host's own feed"},
@@ -182,7 +178,7 @@ bool(words_attribution)(struct buffer *out, const struct evidence_view *item) {
     if (item->attribution.cited.source) {
         char text[WORDS_SIZE];
         words_add(out, " at %s  [", words_time(item->attribution.cited.time, text));
-        words_citation(out, &item->attribution.cited);
+        add_citation(out, &item->attribution.cited);
         buffer_add_char(out, ']');
     }
     return true;
@@ -193,7 +189,7 @@ static void add_term(struct buffer *out, const char *label, const char *value) {
         words_add(out, "%s %s, ", label, value);
 }
 
-void(words_approval)(struct buffer *out, const struct approval_view *approval) {
+void words_approval(struct buffer *out, const struct approval_view *approval) {
     words_add(out, "%s (", approval->reason ?: approval->id ?: "approval");
     add_term(out, "agent", approval->agent);
     add_term(out, "host", approval->host);
@@ -209,31 +205,4 @@ void(words_approval)(struct buffer *out, const struct approval_view *approval) {
         words_add(out, "until %s)", words_time(approval->expires, text));
     else
         words_add(out, "no expiry)");
-}
-
-void words_list_json(struct buffer *out, const json_t *texts) {
-    for (size_t i = 0; i < json_array_size(texts); i++)
-        words_add(out, "%s%s", i ? ", " : "", json_string_value(json_array_get(texts, i)) ?: "?");
-}
-
-void words_title_json(struct buffer *out, const json_t *session) {
-    struct record_view view = view_record(session, NULL);
-    words_title(out, &view);
-}
-
-void words_evidence_json(struct buffer *out, const json_t *item, nanos day) {
-    struct evidence_view view = view_evidence(item, NULL);
-    words_evidence(out, &view, day);
-}
-
-bool words_attribution_json(struct buffer *out, const json_t *item) {
-    struct evidence_view view = view_evidence(item, NULL);
-    return words_attribution(out, &view);
-}
-
-void words_approval_json(struct buffer *out, const json_t *approval) {
-    struct arena arena = {0};
-    struct approval_view view = view_approval(approval, &arena);
-    words_approval(out, &view);
-    arena_free(&arena);
 }

@@ -12,8 +12,6 @@ void words_add(struct buffer *out, const char *format, ...) PRINTF_LIKE(2, 3);
 void words_line(struct buffer *out, const char *format, ...) PRINTF_LIKE(2, 3);
 /* The texts, between commas. */
 void words_list(struct buffer *out, struct text_list texts);
-/* The text under `key`, or `otherwise`. */
-const char *words_or(const json_t *object, const char *key, const char *otherwise);
 
 const char *words_time(nanos time, char out[WORDS_SIZE]);         /* 2026-10-05 09:00:12, in UTC */
 const char *words_duration(nanos duration, char out[WORDS_SIZE]); /* 2 h 5 min */
@@ -29,8 +27,6 @@ json_t *words_glossary(const struct rules *rules);
 
 /* "claude-code on dev-01 (ana)", for a record about a session. */
 void words_title(struct buffer *out, const struct record_view *session);
-/* "span.pcap:6", for an evidence item or its `attribution`. */
-void words_citation(struct buffer *out, const struct citation_view *cited);
 /* "09:00:12  llm  SUMMARY  [span.pcap:6]". The date is left out where it is that of `day`; pass 0
  * to have it always. */
 void words_evidence(struct buffer *out, const struct evidence_view *item, nanos day);
@@ -38,17 +34,3 @@ void words_evidence(struct buffer *out, const struct evidence_view *item, nanos 
 bool words_attribution(struct buffer *out, const struct evidence_view *item);
 /* "SEC-12 (agent claude-code, host dev-*, until 2027-01-01 00:00:00)" */
 void words_approval(struct buffer *out, const struct approval_view *approval);
-
-/* For callers that still hold JSON and no view. */
-void words_list_json(struct buffer *out, const json_t *texts);
-void words_title_json(struct buffer *out, const json_t *session);
-void words_evidence_json(struct buffer *out, const json_t *item, nanos day);
-bool words_attribution_json(struct buffer *out, const json_t *item);
-void words_approval_json(struct buffer *out, const json_t *approval);
-#define WORDS_OF(name, x)                                                                          \
-    _Generic(x, json_t * : name##_json, const json_t * : name##_json, default : name)
-#define words_list(out, x) WORDS_OF(words_list, x)(out, x)
-#define words_title(out, x) WORDS_OF(words_title, x)(out, x)
-#define words_evidence(out, x, day) WORDS_OF(words_evidence, x)(out, x, day)
-#define words_attribution(out, x) WORDS_OF(words_attribution, x)(out, x)
-#define words_approval(out, x) WORDS_OF(words_approval, x)(out, x)

@@ -243,7 +243,7 @@ struct rules {
     struct index agents; /* by name */
     struct rule_list lists[RULE_KIND_COUNT];
     struct signal_traits signals[SIGNAL_LIMIT];
-    signal_set declared_signals, risk_signals, act_signals;
+    signal_set declared_signals, risk_signals;
     struct node thresholds;
     struct feed_formats *formats;
     const struct config *config;

@@ -104,10 +104,6 @@ bool rules_is_cover_name(const struct rules *rules, const char *name, size_t len
     return has_class(host_set_find(&rules->destination_names, name, length), "ech-cover");
 }
 
-bool rules_is_bridge_interface(const struct rules *rules, const char *name) {
-    return name && list_selects(list_words(rules, "bridge-interfaces"), name);
-}
-
 bool rules_is_bridge_address(const struct rules *rules, struct ip ip) {
     return has_class(destination_find(rules, NULL, (struct endpoint){ip, 0}), "container-bridge");
 }

@@ -28,9 +28,6 @@ struct signal_traits {
 const struct signal_traits *rules_signal(const struct rules *rules, enum signal signal);
 signal_set rules_signals(const struct rules *rules); /* all that are declared */
 signal_set rules_risk_signals(const struct rules *rules);
-signal_set rules_act_signals(const struct rules *rules);
-/* "is not a signal; did you mean ...?", to follow the name in an error. */
-const char *rules_suggest_signal(const struct rules *rules, const char *name, struct arena *arena);
 
 /* Names on the wire are lower case, with no port or final dot. */
 
@@ -68,8 +65,6 @@ bool rules_is_inference(const struct rules *rules, struct cursor method, struct 
 const char *rules_destination(const struct rules *rules, const char *name, struct endpoint server);
 /* Whether the address is on a container runtime's default bridge. */
 bool rules_is_bridge_address(const struct rules *rules, struct ip ip);
-/* The same by the name of the network interface, which may be NULL. Any thread. */
-bool rules_is_bridge_interface(const struct rules *rules, const char *name);
 /* A number from rules/loop.yaml. Loading fails unless every key in that file has one. */
 double rules_threshold(const struct rules *rules, const char *key);
 

@@ -1,6 +1,14 @@
 /* What the rules say of each signal. */
 #include "sensor/policy/rules/model.h"
 
+static const char *unknown_signal_complaint(const struct rules *rules, const char *name,
+                                            struct arena *arena) {
+    struct text_list names = {0};
+    SIGNALS_EACH(signal, rules->declared_signals)
+        ARENA_PUSH(arena, names.items, names.count, signal_name(signal));
+    return arena_printf(arena, "is not known; %s", suggest(arena, name, names));
+}
+
 bool signal_rule_apply(struct rules *rules, struct reading *reading,
                        const struct signal_rule *rule) {
     enum signal signal;
@@ -9,9 +17,10 @@ bool signal_rule_apply(struct rules *rules, struct reading *reading,
         return false;
     struct signal_traits *traits = &rules->signals[signal];
     if (!traits->label && !rule->traits.label)
-        return value_fail(reading, node_child(node, "id"),
-                          arena_printf(reading->arena, "%s (a new signal needs a label)",
-                                       rules_suggest_signal(rules, rule->rule.id, reading->arena)));
+        return value_fail(
+            reading, node_child(node, "id"),
+            arena_printf(reading->arena, "%s (a new signal needs a label)",
+                         unknown_signal_complaint(rules, rule->rule.id, reading->arena)));
     /* A key that is left out keeps its value, so a changed `attack` cannot switch off a risk. */
     traits->label = rule->traits.label ?: traits->label;
     traits->meaning = rule->traits.meaning ?: traits->meaning;
@@ -32,7 +41,7 @@ static bool check_uses(const struct rules *rules, struct reading *reading,
     SIGNALS_EACH(signal, signals_registered() & ~rules->declared_signals)
         if (uses[signal])
             return value_fail(reading, uses[signal],
-                              rules_suggest_signal(rules, signal_name(signal), reading->arena));
+                              unknown_signal_complaint(rules, signal_name(signal), reading->arena));
     return true;
 }
 
@@ -45,11 +54,9 @@ bool signal_rules_finish(struct rules *rules, struct reading *reading) {
     RULES_EACH(struct file_rule, file, rules, RULE_FILE)
         ((struct rule *)file)->enabled &= !(disabled & SIGNAL_BIT(file->signal));
 
-    rules->risk_signals = rules->act_signals = ~(rules->declared_signals | FIXED_SIGNALS);
-    SIGNALS_EACH(signal, rules->declared_signals) {
+    rules->risk_signals = ~(rules->declared_signals | FIXED_SIGNALS);
+    SIGNALS_EACH(signal, rules->declared_signals)
         rules->risk_signals |= rules->signals[signal].risk ? SIGNAL_BIT(signal) : 0;
-        rules->act_signals |= rules->signals[signal].act ? SIGNAL_BIT(signal) : 0;
-    }
     return check_uses(rules, reading, reading->signal_uses) &&
            check_uses(rules, reading, rules->config->signal_uses);
 }
@@ -67,15 +74,4 @@ signal_set rules_signals(const struct rules *rules) {
 
 signal_set rules_risk_signals(const struct rules *rules) {
     return rules->risk_signals;
-}
-
-signal_set rules_act_signals(const struct rules *rules) {
-    return rules->act_signals;
-}
-
-const char *rules_suggest_signal(const struct rules *rules, const char *name, struct arena *arena) {
-    struct text_list names = {0};
-    SIGNALS_EACH(signal, rules->declared_signals)
-        ARENA_PUSH(arena, names.items, names.count, signal_name(signal));
-    return arena_printf(arena, "is not known; %s", suggest(arena, name, names));
 }
