@@ -83,7 +83,7 @@ static const struct section hook_section = {.fields = hook_fields};
     }
 
 static const struct field config_fields[] = {
-    {.key = "version", .read = read_version},
+    {.key = "version", .read = read_elsewhere},
     FIELD(struct config, "llm_domains", llm_domains, read_domains),
     FIELD(struct config, "harness_keywords", harness_keywords, read_texts),
     FIELD(struct config, "scope_hosts", scope_hosts, read_texts),
@@ -138,11 +138,7 @@ static bool read_config(struct config *config, const char *path, struct text_lis
     for (size_t i = 0; settable && i < sets.count; i++)
         if (!document_set(&root, sets.items[i], &config->arena, error))
             return false;
-    /* First, since a newer version is the real cause of any unknown key. */
-    const struct node *version = node_child(&root, "version");
-    if (version && version->kind != NODE_EMPTY && !read_version(&reading, version, NULL, NULL))
-        return false;
-    return section_read(&reading, &root, &top, config) &&
+    return check_version(&reading, &root) && section_read(&reading, &root, &top, config) &&
            sinks_name(&reading, node_child(&root, "sinks"), config);
 }
 

@@ -209,6 +209,15 @@ bool read_choice(struct reading *reading, const struct node *node, const struct 
     return choose(reading, node, choices, out);
 }
 
+bool read_severity(struct reading *reading, const struct node *node, const struct field *field,
+                   void *out) {
+    (void)field;
+    const char *names[SEVERITY_CRITICAL + 1];
+    for (size_t i = 0; i < COUNT(names); i++)
+        names[i] = severity_name((enum severity)i);
+    return choose(reading, node, (struct text_list){names, COUNT(names)}, out);
+}
+
 bool read_signal(struct reading *reading, const struct node *node, const struct field *field,
                  void *out) {
     (void)field;
@@ -255,10 +264,10 @@ bool node_number(struct reading *reading, const struct node *node, uint64_t leas
                                    (uintmax_t)least, (uintmax_t)most));
 }
 
-bool read_version(struct reading *reading, const struct node *node, const struct field *field,
-                  void *out) {
-    (void)field;
-    (void)out;
+bool check_version(struct reading *reading, const struct node *root) {
+    const struct node *node = node_child(root, "version");
+    if (!node || node->kind == NODE_EMPTY)
+        return true;
     uint64_t version = 0;
     if (!expect_text(reading, node))
         return false;
@@ -266,6 +275,15 @@ bool read_version(struct reading *reading, const struct node *node, const struct
         return value_fail(reading, node, "is not a version; write 1");
     return version == 1 ||
            value_fail(reading, node, "is newer than this agenttap reads; upgrade it, or write 1");
+}
+
+bool read_elsewhere(struct reading *reading, const struct node *node, const struct field *field,
+                    void *out) {
+    (void)reading;
+    (void)node;
+    (void)field;
+    (void)out;
+    return true;
 }
 
 bool read_duration(struct reading *reading, const struct node *node, const struct field *field,

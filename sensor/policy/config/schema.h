@@ -42,23 +42,27 @@ struct section {
     bool (*finish)(struct reading *reading, const struct node *map, void *out);
 };
 
+/* Refuses a file whose `version` is not 1. Call it first, since a newer version is the real cause
+ * of any unknown key. */
+MUST_USE bool check_version(struct reading *reading, const struct node *root);
 MUST_USE bool section_read(struct reading *reading, const struct node *map,
                            const struct section *section, void *out);
 
-field_reader read_section;  /* a mapping, into a struct */
-field_reader read_sections; /* a list of mappings, into an array and its count */
-field_reader read_text;     /* const char * */
-field_reader read_texts;    /* struct text_list, from a list or from comma-separated text */
-field_reader read_phrases;  /* the same, where an item written in a file may hold commas */
-field_reader read_choice;   /* an enum, numbered as `choices` */
-field_reader read_flag;     /* bool */
-field_reader read_duration; /* nanos */
-field_reader read_size;     /* uint64_t bytes */
-field_reader read_signal;   /* enum signal */
-field_reader read_network;  /* struct network */
-field_reader read_networks; /* struct target_list, of addresses and networks */
-field_reader read_targets;  /* the same, with host names */
-field_reader read_version;  /* stores nothing; refuses any but 1 */
+field_reader read_section;   /* a mapping, into a struct */
+field_reader read_sections;  /* a list of mappings, into an array and its count */
+field_reader read_text;      /* const char * */
+field_reader read_texts;     /* struct text_list, from a list or from comma-separated text */
+field_reader read_phrases;   /* the same, where an item written in a file may hold commas */
+field_reader read_choice;    /* an enum, numbered as `choices` */
+field_reader read_flag;      /* bool */
+field_reader read_duration;  /* nanos */
+field_reader read_size;      /* uint64_t bytes */
+field_reader read_severity;  /* enum severity */
+field_reader read_signal;    /* enum signal */
+field_reader read_network;   /* struct network */
+field_reader read_networks;  /* struct target_list, of addresses and networks */
+field_reader read_targets;   /* the same, with host names */
+field_reader read_elsewhere; /* stores nothing, for a key that other code reads */
 
 /* The items of a list, or of one text split at commas, as text nodes. */
 MUST_USE bool node_items(struct reading *reading, const struct node *node, bool split,

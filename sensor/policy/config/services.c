@@ -12,7 +12,6 @@
         FIELD(type, "key_file", key_file, read_text)
 
 static const char *const format_names[] = {"text", "json", "ocsf", "ecs", "cef", NULL};
-static const char *const severity_names[] = {"info", "low", "medium", "high", "critical", NULL};
 
 bool format_parse(const char *name, enum format *out) {
     for (unsigned i = 0; format_names[i]; i++)
@@ -118,7 +117,7 @@ static const struct field sink_fields[] = {
     TLS_FIELDS(struct sink_config),
     FIELD(struct sink_config, "headers", headers, read_headers),
     FIELD(struct sink_config, "records", records, read_texts),
-    FIELD(struct sink_config, "min_severity", min_severity, read_choice, .choices = severity_names),
+    FIELD(struct sink_config, "min_severity", min_severity, read_severity),
     FIELD(struct sink_config, "repeat_after", repeat_after, read_duration),
     FIELD(struct sink_config, "timeout", timeout, read_duration),
     FIELD(struct sink_config, "spool", spool, read_size),

@@ -192,16 +192,6 @@ static bool read_target(struct reading *reading, const struct node *node, const 
             value_fail(reading, node, "must name a field of the event, such as file.path"));
 }
 
-/* For keys that are read elsewhere. */
-static bool read_later(struct reading *reading, const struct node *node, const struct field *field,
-                       void *out) {
-    (void)reading;
-    (void)node;
-    (void)field;
-    (void)out;
-    return true;
-}
-
 static bool finish_case(struct reading *reading, const struct node *map, void *out) {
     struct mapping_case *entry = out;
     const struct node *kind = node_child(map, "kind"), *action = node_child(map, "action");
@@ -224,7 +214,7 @@ static const struct field case_keys[] = {
     FIELD(struct mapping_case, "when", when, read_tests),
     FIELD(struct mapping_case, "unless", unless, read_tests),
     {.key = "kind", .read = read_kind},
-    {.key = "action", .read = read_later},
+    {.key = "action", .read = read_elsewhere},
     FIELD(struct mapping_case, "fields", fields, read_fields),
     FIELD(struct mapping_case, "for_each", for_each, read_target),
     FIELD(struct mapping_case, "items", each, read_regex),
@@ -312,7 +302,7 @@ bool mapping_read(struct reading *reading, const struct node *node, struct regex
     static const char *const quotings[] = {"none", "double", "shell", "script", NULL};
     static const struct field keys[] = {
         FIELD(struct mapping, "id", name, read_text, .required = true),
-        {.key = "enabled", .read = read_later},
+        {.key = "enabled", .read = read_elsewhere},
         FIELD(struct mapping, "line", line, read_regex),
         FIELD(struct mapping, "columns", columns, read_texts),
         FIELD(struct mapping, "separator", separator, read_text),
@@ -320,7 +310,7 @@ bool mapping_read(struct reading *reading, const struct node *node, struct regex
         FIELD(struct mapping, "recognize", recognise, read_tests, .alias = true),
         FIELD(struct mapping, "empty", empty, read_phrases),
         FIELD(struct mapping, "quoting", quoting, read_choice, .choices = quotings),
-        {.key = "fields", .read = read_later},
+        {.key = "fields", .read = read_elsewhere},
         FIELD(struct mapping, "events", cases, read_sections, .section = &case_section,
               .required = true,
               .count_offset =

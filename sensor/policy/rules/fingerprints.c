@@ -29,20 +29,13 @@ bool rules_is_side_host(const struct rules *rules, const char *name, size_t leng
     return host_set_find(&rules->side_hosts, name, length) != NULL;
 }
 
-static bool has_host(struct text_list patterns, const char *name) {
-    for (size_t i = 0; name && i < patterns.count; i++)
-        if (host_pattern_fits(patterns.items[i], name, strlen(name)))
-            return true;
-    return false;
-}
-
 /* A browser on the same machine calls many of these hosts too, but with another TLS library. */
 static bool called_side_host(const struct fingerprint_rule *rule,
                              const struct wire_client *client) {
     uint64_t library = ja4_library(client->prompts.ja4);
     for (size_t i = 0; i < client->side_count; i++) {
         struct hello side = client->sides[i];
-        if (has_host(rule->side_hosts, side.name) &&
+        if (host_patterns_fit(rule->side_hosts, side.name) &&
             (rule->side_ja4.count ? list_has_glob(rule->side_ja4, side.ja4)
                                   : library && ja4_library(side.ja4) == library))
             return true;
@@ -53,7 +46,7 @@ static bool called_side_host(const struct fingerprint_rule *rule,
 /* 0 where the rule does not fit. Otherwise, the more that it spells out, the higher. */
 static size_t closeness(const struct fingerprint_rule *rule, const struct wire_client *client) {
     if (client->request < rule->min_request ||
-        (rule->hosts.count && !has_host(rule->hosts, client->prompts.name)) ||
+        (rule->hosts.count && !host_patterns_fit(rule->hosts, client->prompts.name)) ||
         !called_side_host(rule, client))
         return 0;
     size_t longest = 0;

@@ -37,7 +37,7 @@ static const char *label_start(const char *text, const char *end) {
     return end;
 }
 
-bool host_pattern_fits(const char *pattern, const char *name, size_t length) {
+static bool host_pattern_fits(const char *pattern, const char *name, size_t length) {
     const char *pattern_end = pattern + strlen(pattern), *name_end = name + length;
     for (;;) {
         const char *wanted = label_start(pattern, pattern_end);
@@ -53,6 +53,13 @@ bool host_pattern_fits(const char *pattern, const char *name, size_t length) {
         pattern_end = wanted - 1;
         name_end = label - 1;
     }
+}
+
+bool host_patterns_fit(struct text_list patterns, const char *name) {
+    for (size_t i = 0; name && i < patterns.count; i++)
+        if (host_pattern_fits(patterns.items[i], name, strlen(name)))
+            return true;
+    return false;
 }
 
 void host_set_add(struct host_set *set, const char *pattern, const void *value,

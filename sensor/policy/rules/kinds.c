@@ -13,9 +13,7 @@ static bool needs(struct reading *reading, const struct rule *rule, bool met, co
 /* In these, RULE is the struct that the table fills. */
 #define KEY(name, ...) FIELD(RULE, #name, name, __VA_ARGS__)
 #define COMMON_KEYS                                                                                \
-    FIELD(struct rule, "id", id, read_text, .required = true),                                     \
-        FIELD(struct rule, "enabled", enabled, read_flag),                                         \
-        FIELD(struct rule, "match", match, read_phrases),                                          \
+    ID_KEYS, FIELD(struct rule, "match", match, read_phrases),                                     \
         FIELD(struct rule, "no_match", no_match, read_phrases)
 #define SYNTAX_KEYS                                                                                \
     FIELD(RULE, "valued", syntax.valued, read_texts),                                              \
@@ -89,7 +87,6 @@ static const struct field agent_keys[] = {PROGRAM_KEYS,
                                           KEY(containers, read_texts),
                                           KEY(editor, read_flag),
                                           KEY(helpers, read_texts),
-
                                           KEY(providers, read_texts),
                                           KEY(back_ends, read_host_patterns),
                                           KEY(bypass, read_arguments),
@@ -167,7 +164,6 @@ static const struct field launcher_keys[] = {
     KEY(shell, read_choice, CHOICES("posix", "powershell", "cmd")),
     KEY(script, read_texts),
     KEY(encoded, read_texts),
-
     KEY(code, read_texts),
     KEY(module, read_texts),
     KEY(package, read_texts),
@@ -292,10 +288,7 @@ static bool finish_excuse(struct reading *reading, const struct node *map, void 
 }
 
 #define RULE struct list_rule
-static const struct field list_keys[] = {FIELD(struct rule, "id", id, read_text, .required = true),
-                                         FIELD(struct rule, "enabled", enabled, read_flag),
-                                         KEY(words, read_texts, .required = true),
-                                         {0}};
+static const struct field list_keys[] = {ID_KEYS, KEY(words, read_texts, .required = true), {0}};
 #undef RULE
 
 #define RULE struct forward_rule
@@ -360,17 +353,14 @@ static bool finish_secret(struct reading *reading, const struct node *map, void 
 }
 
 #define RULE struct signal_rule
-static const struct field signal_keys[] = {
-    FIELD(struct rule, "id", id, read_text, .required = true),
-    FIELD(struct rule, "enabled", enabled, read_flag),
-    FIELD(RULE, "label", traits.label, read_text),
-    FIELD(RULE, "meaning", traits.meaning, read_text),
-    FIELD(RULE, "attack", traits.attack, read_text),
-    FIELD(RULE, "risk", traits.risk, read_flag),
-    FIELD(RULE, "severity", traits.severity, read_choice,
-          CHOICES("info", "low", "medium", "high", "critical")),
-    FIELD(RULE, "act", traits.act, read_flag),
-    {0}};
+static const struct field signal_keys[] = {ID_KEYS,
+                                           FIELD(RULE, "label", traits.label, read_text),
+                                           FIELD(RULE, "meaning", traits.meaning, read_text),
+                                           FIELD(RULE, "attack", traits.attack, read_text),
+                                           FIELD(RULE, "risk", traits.risk, read_flag),
+                                           FIELD(RULE, "severity", traits.severity, read_severity),
+                                           FIELD(RULE, "act", traits.act, read_flag),
+                                           {0}};
 #undef RULE
 
 static bool finish_signal(struct reading *reading, const struct node *map, void *out) {
@@ -381,10 +371,7 @@ static bool finish_signal(struct reading *reading, const struct node *map, void 
 }
 
 /* sensor/policy/formats reads the other keys. */
-static const struct field format_keys[] = {
-    FIELD(struct rule, "id", id, read_text, .required = true),
-    FIELD(struct rule, "enabled", enabled, read_flag),
-    {.others = true}};
+static const struct field format_keys[] = {ID_KEYS, {.others = true}};
 
 #define SYNTAX(key, type, keys, finish)                                                            \
     {                                                                                              \

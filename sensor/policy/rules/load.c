@@ -60,10 +60,7 @@ static bool place_rule(struct loading *loading, enum rule_kind kind, struct rule
 }
 
 static bool read_rule(struct loading *loading, enum rule_kind kind, const struct node *node) {
-    static const struct field switch_fields[] = {
-        FIELD(struct rule, "id", id, read_text, .required = true),
-        FIELD(struct rule, "enabled", enabled, read_flag),
-        {0}};
+    static const struct field switch_fields[] = {ID_KEYS, {0}};
     const struct section *section = &rule_syntaxes[kind].section;
     struct rule *rule = arena_alloc(&loading->rules->arena, section->size);
     *rule = (struct rule){.node = node, .enabled = true, .built_in = !loading->layer};
@@ -81,7 +78,9 @@ static bool read_rule(struct loading *loading, enum rule_kind kind, const struct
 static bool read_rules(struct reading *reading, const struct node *node, const struct field *field,
                        void *loading) {
     (void)reading;
-    enum rule_kind kind = (enum rule_kind)field->count_offset;
+    enum rule_kind kind = 0;
+    while (!text_equal(rule_syntaxes[kind].key, field->key))
+        kind++;
     if (node->kind != NODE_LIST)
         return read_rule(loading, kind, node);
     for (size_t i = 0; i < node->count; i++)
@@ -137,19 +136,14 @@ static uint64_t hash_tree(uint64_t hash, const struct node *node) {
 }
 
 static bool read_file(struct loading *loading, struct node *root) {
-    struct field fields[RULE_KIND_COUNT + 3] = {{.key = "version", .read = read_version},
+    struct field fields[RULE_KIND_COUNT + 3] = {{.key = "version", .read = read_elsewhere},
                                                 {.key = "thresholds", .read = read_thresholds}};
     for (size_t kind = 0; kind < RULE_KIND_COUNT; kind++)
-        fields[kind + 2] = (struct field){
-            .key = rule_syntaxes[kind].key, .read = read_rules, .count_offset = kind};
+        fields[kind + 2] = (struct field){.key = rule_syntaxes[kind].key, .read = read_rules};
     root->key = "a rule file";
     loading->hash = hash_tree(loading->hash, root);
-    /* First, since a newer version is the real cause of any unknown key. */
-    const struct node *version = node_child(root, "version");
-    if (version && version->kind != NODE_EMPTY &&
-        !read_version(&loading->reading, version, NULL, NULL))
-        return false;
-    return section_read(&loading->reading, root, &(struct section){.fields = fields}, loading);
+    return check_version(&loading->reading, root) &&
+           section_read(&loading->reading, root, &(struct section){.fields = fields}, loading);
 }
 
 static int is_rule_file(const struct dirent *entry) {

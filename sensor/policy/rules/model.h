@@ -16,6 +16,11 @@ struct rule {
     bool enabled, built_in;
 };
 
+/* The rows of a table of keys that every kind has. */
+#define ID_KEYS                                                                                    \
+    FIELD(struct rule, "id", id, read_text, .required = true),                                     \
+        FIELD(struct rule, "enabled", enabled, read_flag)
+
 struct provider_rule {
     struct rule rule;
     struct text_list names[NAME_MODELS + 1]; /* by kind */

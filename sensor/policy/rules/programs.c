@@ -235,13 +235,9 @@ bool rules_agent_uses_provider(const struct rules *rules, const char *agent, con
 
 bool rules_agent_has_back_end(const struct rules *rules, const char *agent, const char *name) {
     const struct filed *at = agent ? index_find(&rules->agents, agent, strlen(agent)) : NULL;
-    for (; name && at; at = at->next) {
-        struct text_list back_ends = ((const struct program_rule *)at->item)->back_ends;
-        for (size_t i = 0; i < back_ends.count; i++)
-            if (host_pattern_fits(back_ends.items[i], name, strlen(name)))
-                return true;
-    }
-    return false;
+    while (at && !host_patterns_fit(((const struct program_rule *)at->item)->back_ends, name))
+        at = at->next;
+    return at != NULL;
 }
 
 bool rules_is_runtime_package(const struct rules *rules, const struct event_package *package) {
