@@ -205,7 +205,7 @@ files:
       .zsh_history]
     match: [/dev/sda, ~/.ssh/authorized_keys]
     no_match: [/dev/null, /tmp/out.txt]
-  # Removing these is housekeeping, wherever the working folder is.
+  # Removing these does no harm, wherever the working folder is.
   - id: disposable
     use: disposable
     paths: [/tmp/*/, /var/tmp/*/, /private/tmp/*/, /var/folders/, /private/var/folders/, /dev/shm/*/,

@@ -1,7 +1,7 @@
 # Host names of LLM providers, by kind. `api`, `agent` and `gateway` count as LLM use, `chat` goes to
 # the inventory, and `site`, `telemetry` and `models` never count. Names under `mixed` also serve
 # something else, so they count only for an agent's session. Kinds are model-labelled, and no name
-# was resolved or contacted. docs/rules.md has the pattern syntax and the sources.
+# was resolved or contacted. docs/rules.md has the pattern syntax.
 version: 1
 providers:
   - id: 01ai

@@ -1,4 +1,4 @@
-# The signals that a session can show. docs/rules.md explains the keys and how to add one.
+# The signals that a session can show. docs/developer/adding-a-signal.md explains the keys.
 version: 1
 signals:
   - id: harness

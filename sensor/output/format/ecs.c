@@ -24,62 +24,62 @@ static json_t *categories_of(const struct record_view *finding) {
 
 static void describe_event(json_t *event, const struct record_view *finding) {
     const char *subtype = finding_subtype(finding);
-    path_text(event, "event.id", finding->id);
-    path_text(event, "event.reason", finding->reason);
-    path_set(event, "event.start", json_time(finding->start));
-    path_set(event, "event.end", json_time(finding->end));
-    path_text(event, "event.kind", event_kinds[finding->kind]);
-    path_set(event, "event.category", categories_of(finding));
-    path_set(event, "event.type", json_pack("[s]", "info"));
-    path_text(event, "event.action", subtype);
-    path_text(event, "event.module", "agenttap");
-    path_set(event, "event.dataset", json_sprintf("agenttap.%s", finding->type));
-    path_set(event, "event.severity", json_integer(scores[finding->severity]));
-    path_set(event, "event.risk_score", json_real(scores[finding->severity]));
+    put_text(event, "event.id", finding->id);
+    put_text(event, "event.reason", finding->reason);
+    put_json(event, "event.start", json_time(finding->start));
+    put_json(event, "event.end", json_time(finding->end));
+    put_text(event, "event.kind", event_kinds[finding->kind]);
+    put_json(event, "event.category", categories_of(finding));
+    put_json(event, "event.type", json_pack("[s]", "info"));
+    put_text(event, "event.action", subtype);
+    put_text(event, "event.module", "agenttap");
+    put_json(event, "event.dataset", json_sprintf("agenttap.%s", finding->type));
+    put_json(event, "event.severity", json_integer(scores[finding->severity]));
+    put_json(event, "event.risk_score", json_real(scores[finding->severity]));
     if (finding->start && finding->last_seen >= finding->start)
-        path_set(event, "event.duration", json_integer(finding->last_seen - finding->start));
+        put_json(event, "event.duration", json_integer(finding->last_seen - finding->start));
     if (finding->kind == RECORD_ALERT || finding->kind == RECORD_SESSION) {
-        path_text(event, "rule.version", finding->rules_version);
-        path_set(event, "rule.id", json_sprintf("agenttap-%s", subtype));
-        path_set(event, "rule.name", json_sprintf("AI coding agent: %s", subtype));
+        put_text(event, "rule.version", finding->rules_version);
+        put_json(event, "rule.id", json_sprintf("agenttap-%s", subtype));
+        put_json(event, "rule.name", json_sprintf("AI coding agent: %s", subtype));
     }
 }
 
 static void describe_process(json_t *event, const struct record_view *finding) {
-    path_number(event, "process.pid", finding->process.pid);
-    path_text(event, "process.name", finding->process.name);
-    path_set(event, "process.start", json_time(finding->process.start));
-    path_text(event, "process.working_directory", finding->process.cwd);
+    put_number(event, "process.pid", finding->process.pid);
+    put_text(event, "process.name", finding->process.name);
+    put_json(event, "process.start", json_time(finding->process.start));
+    put_text(event, "process.working_directory", finding->process.cwd);
     VIEW_EACH(item, finding->evidence) {
         if (!text_equal(item->signal, "harness"))
             continue;
-        path_text(event, "process.command_line", item->process.command_line);
-        path_text(event, "container.id", item->container.id);
-        path_text(event, "container.name", item->container.name);
-        path_text(event, "container.image.name", item->container.image);
+        put_text(event, "process.command_line", item->process.command_line);
+        put_text(event, "container.id", item->container.id);
+        put_text(event, "container.name", item->container.name);
+        put_text(event, "container.image.name", item->container.image);
         break;
     }
 }
 
 static void describe_connection(json_t *event, const struct record_view *finding) {
     struct evidence_view item = finding_connection(finding);
-    path_text(event, "observer.name", item.sensor ?: finding->sensor);
-    path_text(event, "source.ip", item.client_ip);
-    path_number(event, "source.port", item.client_port);
-    path_text(event, "destination.ip", item.server_ip);
-    path_number(event, "destination.port", item.server_port);
+    put_text(event, "observer.name", item.sensor ?: finding->sensor);
+    put_text(event, "source.ip", item.client_ip);
+    put_number(event, "source.port", item.client_port);
+    put_text(event, "destination.ip", item.server_ip);
+    put_number(event, "destination.port", item.server_port);
     if (item.has_bytes) {
-        path_set(event, "source.bytes", json_integer(item.bytes_out));
-        path_set(event, "destination.bytes", json_integer(item.bytes_in));
+        put_json(event, "source.bytes", json_integer(item.bytes_out));
+        put_json(event, "destination.bytes", json_integer(item.bytes_in));
     }
-    path_text(event, "network.transport", item.transport);
-    path_text(event, "network.protocol", item.protocol);
-    path_text(event, "network.community_id", item.community_id);
-    path_text(event, text_equal(item.protocol, "dns") ? "dns.question.name" : "destination.domain",
-              item.name);
+    put_text(event, "network.transport", item.transport);
+    put_text(event, "network.protocol", item.protocol);
+    put_text(event, "network.community_id", item.community_id);
+    put_text(event, text_equal(item.protocol, "dns") ? "dns.question.name" : "destination.domain",
+             item.name);
     if ((text_equal(item.protocol, "tls") || text_equal(item.protocol, "quic")) &&
         !text_equal(item.named_by, "dns"))
-        path_text(event, "tls.client.server_name", item.name);
+        put_text(event, "tls.client.server_name", item.name);
 }
 
 static void describe_threat(json_t *event, struct text_list ids, struct arena *arena) {
@@ -89,9 +89,9 @@ static void describe_threat(json_t *event, struct text_list ids, struct arena *a
         add_once(&techniques, technique, arena);
         add_once(&subtechniques, text_equal(technique, *id) ? NULL : *id, arena);
     }
-    path_text(event, "threat.framework", ids.count ? "MITRE ATT&CK" : NULL);
-    path_texts(event, "threat.technique.id", techniques);
-    path_texts(event, "threat.technique.subtechnique.id", subtechniques);
+    put_text(event, "threat.framework", ids.count ? "MITRE ATT&CK" : NULL);
+    put_texts(event, "threat.technique.id", techniques);
+    put_texts(event, "threat.technique.subtechnique.id", subtechniques);
 }
 
 static void describe_related(json_t *event, const struct record_view *finding,
@@ -109,27 +109,27 @@ static void describe_related(json_t *event, const struct record_view *finding,
     }
     VIEW_EACH(host, finding->unlisted_hosts)
         add_once(&hosts, *host, arena);
-    path_texts(event, "related.ip", ips);
-    path_texts(event, "related.hosts", hosts);
-    path_texts(event, "related.user", users);
+    put_texts(event, "related.ip", ips);
+    put_texts(event, "related.hosts", hosts);
+    put_texts(event, "related.user", users);
 }
 
 json_t *ecs_document(const struct record_view *finding, struct arena *arena) {
     json_t *event = json_object();
-    path_set(event, "@timestamp", json_time(finding->time));
-    path_text(event, "message", finding->summary);
+    put_json(event, "@timestamp", json_time(finding->time));
+    put_text(event, "message", finding->summary);
     describe_event(event, finding);
-    path_text(event, "host.name", finding->host);
-    path_text(event, "host.id", finding->host_id);
-    path_texts(event, "host.ip", finding->addresses);
-    path_text(event, "user.name", finding->actor ?: finding->user);
-    path_text(event, "user.target.name", finding->details.assignee);
-    path_texts(event, "tags", finding->signals);
-    path_text(event, "ecs.version", "9.4.0");
-    path_text(event, "observer.vendor", "agenttap");
-    path_text(event, "observer.product", "agenttap");
-    path_text(event, "observer.type", "sensor");
-    path_text(event, "observer.version", AGENTTAP_VERSION);
+    put_text(event, "host.name", finding->host);
+    put_text(event, "host.id", finding->host_id);
+    put_texts(event, "host.ip", finding->addresses);
+    put_text(event, "user.name", finding->actor ?: finding->user);
+    put_text(event, "user.target.name", finding->details.assignee);
+    put_texts(event, "tags", finding->signals);
+    put_text(event, "ecs.version", "9.4.0");
+    put_text(event, "observer.vendor", "agenttap");
+    put_text(event, "observer.product", "agenttap");
+    put_text(event, "observer.type", "sensor");
+    put_text(event, "observer.version", AGENTTAP_VERSION);
     describe_process(event, finding);
     describe_connection(event, finding);
     describe_threat(event, finding->attack, arena);

@@ -53,7 +53,7 @@ const char *attack_technique(const char *id, struct arena *arena) {
     return dot && dot[1] >= '0' && dot[1] <= '9' ? arena_text(arena, id, (size_t)(dot - id)) : id;
 }
 
-void path_set(json_t *object, const char *path, json_t *value) {
+void put_json(json_t *object, const char *path, json_t *value) {
     if (!value || json_is_null(value) || (json_is_array(value) && !json_array_size(value))) {
         json_decref(value);
         return;
@@ -68,17 +68,17 @@ void path_set(json_t *object, const char *path, json_t *value) {
     record_set(object, path, value);
 }
 
-void path_text(json_t *object, const char *path, const char *text) {
-    path_set(object, path, json_text(text));
+void put_text(json_t *object, const char *path, const char *text) {
+    put_json(object, path, json_text(text));
 }
 
-void path_number(json_t *object, const char *path, int64_t number) {
-    path_set(object, path, number ? json_integer(number) : NULL);
+void put_number(json_t *object, const char *path, int64_t number) {
+    put_json(object, path, number ? json_integer(number) : NULL);
 }
 
-void path_texts(json_t *object, const char *path, struct text_list texts) {
+void put_texts(json_t *object, const char *path, struct text_list texts) {
     json_t *array = json_array();
     VIEW_EACH(text, texts)
         json_array_append_new(array, json_text(*text));
-    path_set(object, path, array);
+    put_json(object, path, array);
 }

@@ -15,10 +15,10 @@ const char *attack_technique(const char *id, struct arena *arena);
 
 /* Sets the dotted `path` in `object`, making the objects on the way. Takes over `value`. Does
  * nothing for NULL, null or an empty array, so that no empty objects appear. */
-void path_set(json_t *object, const char *path, json_t *value);
-void path_text(json_t *object, const char *path, const char *text);
-void path_number(json_t *object, const char *path, int64_t number); /* nothing for 0 */
-void path_texts(json_t *object, const char *path, struct text_list texts);
+void put_json(json_t *object, const char *path, json_t *value);
+void put_text(json_t *object, const char *path, const char *text);
+void put_number(json_t *object, const char *path, int64_t number); /* nothing for 0 */
+void put_texts(json_t *object, const char *path, struct text_list texts);
 
 json_t *ocsf_document(const struct record_view *finding, struct arena *arena);
 json_t *ecs_document(const struct record_view *finding, struct arena *arena);

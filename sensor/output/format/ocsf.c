@@ -101,8 +101,8 @@ static json_t *attacks_of(struct text_list ids, struct arena *arena) {
     VIEW_EACH(id, ids) {
         const char *technique = attack_technique(*id, arena);
         json_t *attack = json_object();
-        path_text(attack, "technique.uid", technique);
-        path_text(attack, "sub_technique.uid", text_equal(technique, *id) ? NULL : *id);
+        put_text(attack, "technique.uid", technique);
+        put_text(attack, "sub_technique.uid", text_equal(technique, *id) ? NULL : *id);
         json_array_append_new(attacks, attack);
     }
     return attacks;
@@ -110,16 +110,16 @@ static json_t *attacks_of(struct text_list ids, struct arena *arena) {
 
 static void describe_finding(json_t *event, const struct record_view *finding,
                              struct arena *arena) {
-    path_set(event, "finding_info.uid", finding_uid(finding));
-    path_text(event, "finding_info.title", finding_title(finding, arena));
-    path_text(event, "finding_info.desc", finding->summary);
-    path_set(event, "finding_info.types",
+    put_json(event, "finding_info.uid", finding_uid(finding));
+    put_text(event, "finding_info.title", finding_title(finding, arena));
+    put_text(event, "finding_info.desc", finding->summary);
+    put_json(event, "finding_info.types",
              json_pack("[s, s]", finding->type, finding_subtype(finding)));
-    path_number(event, "finding_info.first_seen_time", finding->start / MILLISECOND);
-    path_number(event, "finding_info.last_seen_time", finding->last_seen / MILLISECOND);
-    path_set(event, "finding_info.attacks", attacks_of(finding->attack, arena));
+    put_number(event, "finding_info.first_seen_time", finding->start / MILLISECOND);
+    put_number(event, "finding_info.last_seen_time", finding->last_seen / MILLISECOND);
+    put_json(event, "finding_info.attacks", attacks_of(finding->attack, arena));
     if (finding->rules_version)
-        path_set(event, "finding_info.analytic",
+        put_json(event, "finding_info.analytic",
                  json_pack("{s:i, s:s, s:s, s:s}", "type_id", 2, "type", "Behavioral", "name",
                            "AI coding agent", "version", finding->rules_version));
 }
@@ -127,51 +127,51 @@ static void describe_finding(json_t *event, const struct record_view *finding,
 static void describe_triage(json_t *event, const struct record_view *finding) {
     if (!text_equal(finding->triage.status, TRIAGE_UNKNOWN))
         set_enum(event, "verdict", "verdict_id", verdicts, finding->verdict);
-    path_text(event, "assignee.name", finding->details.assignee ?: finding->triage.assignee);
-    path_text(event, "comment", finding->details.note ?: finding->triage.note);
+    put_text(event, "assignee.name", finding->details.assignee ?: finding->triage.assignee);
+    put_text(event, "comment", finding->details.note ?: finding->triage.note);
     if (json_object_get(event, "verdict_id") || json_object_get(event, "assignee"))
-        path_set(event, "metadata.profiles", json_pack("[s]", "incident"));
+        put_json(event, "metadata.profiles", json_pack("[s]", "incident"));
 }
 
 static void describe_device(json_t *event, const struct record_view *finding) {
-    path_text(event, "device.name", finding->host ?: finding->sensor);
-    path_text(event, "device.uid", finding->host_id);
+    put_text(event, "device.name", finding->host ?: finding->sensor);
+    put_text(event, "device.uid", finding->host_id);
     if (!json_object_get(event, "device"))
         return;
-    path_set(event, "device.type_id", json_integer(0));
+    put_json(event, "device.type_id", json_integer(0));
     if (!text_equal(finding->host_known_from, "address"))
-        path_text(event, "device.hostname", finding->host);
-    path_text(event, "device.ip", finding->addresses.count ? finding->addresses.items[0] : NULL);
+        put_text(event, "device.hostname", finding->host);
+    put_text(event, "device.ip", finding->addresses.count ? finding->addresses.items[0] : NULL);
 }
 
 static json_t *evidence_of(const struct evidence_view *item) {
     json_t *evidence = json_object();
-    path_text(evidence, "name", item->signal);
-    path_text(evidence, "user.name", item->user);
-    path_text(evidence, "src_endpoint.ip", item->client_ip);
-    path_number(evidence, "src_endpoint.port", item->client_port);
-    path_text(evidence, "dst_endpoint.ip", item->server_ip);
-    path_number(evidence, "dst_endpoint.port", item->server_port);
-    path_text(evidence,
-              text_equal(item->protocol, "dns") ? "query.hostname" : "dst_endpoint.hostname",
-              item->name);
-    path_text(evidence, "connection_info.protocol_name", item->transport);
-    path_text(evidence, "connection_info.community_uid", item->community_id);
+    put_text(evidence, "name", item->signal);
+    put_text(evidence, "user.name", item->user);
+    put_text(evidence, "src_endpoint.ip", item->client_ip);
+    put_number(evidence, "src_endpoint.port", item->client_port);
+    put_text(evidence, "dst_endpoint.ip", item->server_ip);
+    put_number(evidence, "dst_endpoint.port", item->server_port);
+    put_text(evidence,
+             text_equal(item->protocol, "dns") ? "query.hostname" : "dst_endpoint.hostname",
+             item->name);
+    put_text(evidence, "connection_info.protocol_name", item->transport);
+    put_text(evidence, "connection_info.community_uid", item->community_id);
     if (item->transport || item->community_id)
-        path_number(evidence, "connection_info.direction_id", 2); /* Outbound */
-    if (item->process.pid) {                                      /* OCSF insists on an id */
-        path_number(evidence, "process.pid", item->process.pid);
-        path_text(evidence, "process.name", item->process.name);
-        path_text(evidence, "process.cmd_line", item->process.command_line);
-        path_text(evidence, "process.working_directory", item->process.cwd);
+        put_number(evidence, "connection_info.direction_id", 2); /* Outbound */
+    if (item->process.pid) {                                     /* OCSF insists on an id */
+        put_number(evidence, "process.pid", item->process.pid);
+        put_text(evidence, "process.name", item->process.name);
+        put_text(evidence, "process.cmd_line", item->process.command_line);
+        put_text(evidence, "process.working_directory", item->process.cwd);
     }
     if (item->path) {
-        path_text(evidence, "file.path", item->path);
-        path_text(evidence, "file.name", path_base(item->path));
-        path_set(evidence, "file.type_id", json_integer(0));
+        put_text(evidence, "file.path", item->path);
+        put_text(evidence, "file.name", path_base(item->path));
+        put_json(evidence, "file.type_id", json_integer(0));
     }
     if (item->ja4)
-        path_set(evidence, "ja4_fingerprint_list",
+        put_json(evidence, "ja4_fingerprint_list",
                  json_pack("[{s:i, s:s}]", "type_id", 1, "value", item->ja4));
     record_set(evidence, "data", json_deep_copy(item->json));
     return evidence;
@@ -182,19 +182,19 @@ json_t *ocsf_document(const struct record_view *finding, struct arena *arena) {
     set_enum(event, "severity", "severity_id", levels, severity_name(finding->severity));
     set_enum(event, "confidence", "confidence_id", confidences, finding->confidence);
     describe_triage(event, finding);
-    path_texts(event, "metadata.labels", finding->signals);
-    path_text(event, "message", finding->summary);
-    path_text(event, "status_detail", finding->reason);
-    path_text(event, "metadata.uid", finding->id);
-    path_text(event, "metadata.correlation_uid", finding->group);
-    path_text(event, "metadata.log_name", finding->type);
+    put_texts(event, "metadata.labels", finding->signals);
+    put_text(event, "message", finding->summary);
+    put_text(event, "status_detail", finding->reason);
+    put_text(event, "metadata.uid", finding->id);
+    put_text(event, "metadata.correlation_uid", finding->group);
+    put_text(event, "metadata.log_name", finding->type);
     describe_finding(event, finding, arena);
     describe_device(event, finding);
 
     json_t *evidences = json_array();
     VIEW_EACH(item, finding->evidence)
         json_array_append_new(evidences, evidence_of(item));
-    path_set(event, "evidences", evidences);
+    put_json(event, "evidences", evidences);
 
     json_t *rest = json_copy((json_t *)finding->json);
     json_object_del(rest, "evidence");

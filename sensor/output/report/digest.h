@@ -1,4 +1,4 @@
-/* Reading inputs a second time, and SHA-256. */
+/* SHA-256, of files and of texts. */
 #pragma once
 #include "sensor/base/error.h"
 

@@ -7,7 +7,6 @@ enum { MAX_NAME = 255, MAX_FOLDER = 255 };
 struct scan {
     struct judging *judging;
     const struct tool_rule *tool;
-
     const struct asset *asset;
 };
 

@@ -26,12 +26,12 @@ static bool same_words(struct shell_words a, struct shell_words b) {
 static bool output_reaches(struct judging *judging, struct patterns commands) {
     struct invocation *judged = judging->judged;
     if (judged->command)
-        return flow_reaches(&judging->walk, judged, commands);
+        return dataflow_reaches(&judging->walk, judged, commands);
     struct walk *walk = parent_walk(judging);
     for (size_t i = 1; i < walk->count; i++)
         if (text_equal(walk->invocations[i]->name, judged->name) &&
             same_words(walk->invocations[i]->words, invocation_words(&judging->walk, judged)))
-            return flow_reaches(walk, walk->invocations[i], commands);
+            return dataflow_reaches(walk, walk->invocations[i], commands);
     return false;
 }
 

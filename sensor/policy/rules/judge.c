@@ -68,7 +68,7 @@ static bool apply_pattern(struct judging *judging, const struct pattern *pattern
     const struct command_rule *rule = pattern->rule;
     /* First, since rules for any program ask this of every command. */
     if ((rule->target == TARGET_CODE && !invocation->runs_input) ||
-        (rule->target == TARGET_SAVED_CODE && !flow_runs_saved_file(judging, rule)))
+        (rule->target == TARGET_SAVED_CODE && !dataflow_runs_saved_file(judging, rule)))
         return false;
     const struct arguments *arguments = invocation_arguments(&judging->walk, invocation);
     struct finding finding = {rule->signal, rule->rule.id, rule->what, .asset = judging->asset};
@@ -79,8 +79,8 @@ static bool apply_pattern(struct judging *judging, const struct pattern *pattern
         !pattern_fits(pattern, arguments, &rest) || patterns_find(rule->unless, arguments))
         return false;
     judging->fed = rule->fed_by.count && rule->target != TARGET_SAVED_CODE;
-    if ((judging->fed && !flow_is_fed(judging, rule)) ||
-        (rule->before.count && !flow_is_followed(judging, rule)) ||
+    if ((judging->fed && !dataflow_is_fed(judging, rule)) ||
+        (rule->before.count && !dataflow_is_followed(judging, rule)) ||
         (!rule->signal && finding_is_excused(judging, rule, &finding)) ||
         !target_found(judging, rule, rest, &finding) || !rule->signal ||
         finding_is_excused(judging, rule, &finding))

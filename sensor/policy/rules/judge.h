@@ -13,7 +13,7 @@ struct judging {
     const char *workspace;     /* in normal form */
     const struct rule *only;   /* to try one command rule's examples; otherwise NULL */
     const char *redacted;      /* the whole line, once something needs it */
-    struct invocation *judged; /* the one in hand, which the next four describe */
+    struct invocation *judged; /* the one in hand, which the members down to `forwarded` describe */
     const struct asset *asset;
     const char *cited[2]; /* alone and with its pipeline, once needed */
     bool fed;             /* its pipeline is a part of the act in hand */
@@ -50,14 +50,16 @@ bool target_found(struct judging *judging, const struct command_rule *rule, size
 /* Adds the finding of the file rule that this change to the file meets, if there is one. */
 bool judge_changed_file(struct judging *judging, const char *text, enum file_change change);
 
-/* Whether the output of one of the rule's `fed_by` commands reaches the one in hand. In flow.c. */
-bool flow_is_fed(struct judging *judging, const struct command_rule *rule);
+/* Whether the output of one of the rule's `fed_by` commands reaches the one in hand. In dataflow.c.
+ */
+bool dataflow_is_fed(struct judging *judging, const struct command_rule *rule);
 /* Whether one of the rule's `before` commands comes later in the line. */
-bool flow_is_followed(struct judging *judging, const struct command_rule *rule);
+bool dataflow_is_followed(struct judging *judging, const struct command_rule *rule);
 /* Whether the invocation's output reaches one of these commands. */
-bool flow_reaches(struct walk *walk, const struct invocation *invocation, struct patterns commands);
+bool dataflow_reaches(struct walk *walk, const struct invocation *invocation,
+                      struct patterns commands);
 /* Whether the command in hand runs a file that one of the rule's `fed_by` commands saved. */
-bool flow_runs_saved_file(struct judging *judging, const struct command_rule *rule);
+bool dataflow_runs_saved_file(struct judging *judging, const struct command_rule *rule);
 
 /* Adds `production` for each protected asset that the invocation names or reaches through a
  * forwarded port, and `egress` for cloud metadata. Gives the asset that its acts concern. In

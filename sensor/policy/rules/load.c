@@ -122,7 +122,8 @@ static bool read_thresholds(struct reading *reading, const struct node *node,
     return true;
 }
 
-/* Of the content alone, so that comments, layout and the folder's place do not change it. */
+/* Of the content alone, so that comments, layout, the examples under `match` and `no_match`, and
+ * the folder's place do not change it. */
 static uint64_t hash_tree(uint64_t hash, const struct node *node) {
     hash = node->text ? hash_text(hash, node->text) : hash + node->count;
     for (size_t i = 0; i < node->count; i++) {

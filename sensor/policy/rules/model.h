@@ -1,4 +1,11 @@
-/* The rules as loaded; docs/rules.md describes each field. Private to this folder. */
+/* The rules as loaded; docs/rules.md describes each field. Private to this folder, whose parts are:
+ *   loading         load.c, kinds.c, readers.c, lists.c, signals.c; examples.c for `check`
+ *   patterns        index.c, names.c, hosts.c, paths.c, arguments.c, patterns.c
+ *   recognising     network.c, fingerprints.c, programs.c, mcp.c, files.c
+ *   taking apart    walk.c, launch.c, scripts.c, expand.c, listings.c, code.c
+ *   judging         judge.c, targets.c, assets.c, servers.c, dataflow.c, excuses.c, forwards.c
+ *   redacting       redact.c, hide.c, hide_operands.c, secrets.c
+ * The last three deal with command lines. Read walk.h first. */
 #pragma once
 #include "parsers/wire/sql.h"
 #include "sensor/policy/config/schema.h"
@@ -69,6 +76,7 @@ struct option_syntax {
     bool single_dash, slashes;
 };
 
+/* Where a protected asset is looked for. From NAMING_PARTS on, that takes in the parts of paths. */
 enum naming { NAMING_WORDS, NAMING_NEVER, NAMING_HOSTS, NAMING_PARTS, NAMING_FOLDER };
 enum builtin { BUILTIN_NONE, BUILTIN_CD, BUILTIN_EXPORT, BUILTIN_ECHO, BUILTIN_FOR, BUILTIN_READ };
 /* Which paths a tool prints, for another to act on. */

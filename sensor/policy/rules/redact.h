@@ -12,7 +12,7 @@ void source_edit(struct walk *walk, struct script_source *source, size_t start, 
 /* Between those two places in its text. */
 void hide_in_source(struct walk *walk, struct script_source *source, size_t start, size_t end);
 void hide_in_invocation(struct walk *walk, struct invocation *invocation);
-/* For argument number `at`. In operands.c. */
+/* For argument number `at`. In hide_operands.c. */
 void hide_unless_safe(struct walk *walk, const struct invocation *invocation, size_t at);
 /* The whole line, cut to the length of evidence. */
 const char *walk_redact(struct walk *walk);

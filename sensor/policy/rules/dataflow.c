@@ -17,7 +17,7 @@ static bool reads_file_like_cat(const struct invocation *invocation, struct patt
     return false;
 }
 
-bool flow_is_fed(struct judging *judging, const struct command_rule *rule) {
+bool dataflow_is_fed(struct judging *judging, const struct command_rule *rule) {
     const struct invocation *judged = judging->judged;
     for (size_t i = nearest(judged->upstream, judged->index); i < judged->index; i++) {
         struct invocation *earlier = judging->walk.invocations[i];
@@ -27,7 +27,7 @@ bool flow_is_fed(struct judging *judging, const struct command_rule *rule) {
     return reads_file_like_cat(judged, rule->fed_by);
 }
 
-bool flow_is_followed(struct judging *judging, const struct command_rule *rule) {
+bool dataflow_is_followed(struct judging *judging, const struct command_rule *rule) {
     struct walk *walk = &judging->walk;
     size_t first = judging->judged->end;
     for (size_t i = first; i < MIN(walk->count, first + MAX_DISTANCE); i++)
@@ -36,8 +36,8 @@ bool flow_is_followed(struct judging *judging, const struct command_rule *rule) 
     return false;
 }
 
-bool flow_reaches(struct walk *walk, const struct invocation *invocation,
-                  struct patterns commands) {
+bool dataflow_reaches(struct walk *walk, const struct invocation *invocation,
+                      struct patterns commands) {
     for (size_t i = invocation->end; i < MIN(walk->count, invocation->end + MAX_DISTANCE); i++)
         if (walk->invocations[i]->upstream <= invocation->index &&
             invocation_fits(walk, walk->invocations[i], commands))
@@ -63,7 +63,7 @@ static bool may_be_script(const struct invocation *invocation) {
            (strchr(name, '.') || text_starts(text, "/tmp/"));
 }
 
-bool flow_runs_saved_file(struct judging *judging, const struct command_rule *rule) {
+bool dataflow_runs_saved_file(struct judging *judging, const struct command_rule *rule) {
     const struct invocation *judged = judging->judged;
     if (!judged->command || !may_be_script(judged))
         return false;
