@@ -40,6 +40,9 @@ static const char quiet_session[] =
 static const char approved_session[] =
     "{'type':'session','id':'s1','session':'s1','revision':2,'stage':'active','route':'close',"
     "'verdict':'benign'}";
+static const char superseded_session[] =
+    "{'type':'session','id':'s1','session':'s1','state':'superseded','superseded_by':'s2',"
+    "'stage':'active','confidence':'medium','attack':['T1610']}";
 static const char assignment[] =
     "{'type':'audit','id':'u1','action':'assign','actor':'lead','session':'s1',"
     "'details':{'assignee':'ben'}}";
@@ -104,6 +107,8 @@ static struct row {
     {"CEF lists", alert, FORMAT_CEF, NULL, " cs5=harness,llm cs5Label=signals "},
     {"CEF uploads are in", risky, FORMAT_CEF, NULL, " in=3000000 out=517 "},
     {"CEF techniques", risky, FORMAT_CEF, NULL, " flexString1=T1572,AML.T0051 "},
+    {"CEF repeats no key", superseded_session, FORMAT_CEF, NULL,
+     " flexString1Label=attack flexString2=s2 flexString2Label=superseded_by"},
     {"CEF keys of our own", risky, FORMAT_CEF, NULL,
      " AgenttapNewSignals=tunnel AgenttapLikelyAgent=codex AgenttapMcpServers=github,jira "
      "AgenttapUnlistedHosts=gw.example"},

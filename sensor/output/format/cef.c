@@ -96,9 +96,12 @@ static void add_customs(struct buffer *out, const struct record_view *finding,
     add_custom(out, "cs5", "signals", joined(finding->signals, arena));
     add_custom(out, "cs6", "blind_spots", joined(finding->blind_spots, arena));
     add_custom(out, "flexString1", "attack", joined(finding->attack, arena));
-    add_custom(out, "flexString2", "confidence", finding->confidence);
-    add_custom(out, "flexString2", "superseded_by", finding->superseded_by);
-    add_custom(out, "flexString2", "subject", finding->subject);
+    if (finding->superseded_by)
+        add_custom(out, "flexString2", "superseded_by", finding->superseded_by);
+    else if (finding->subject)
+        add_custom(out, "flexString2", "subject", finding->subject);
+    else
+        add_custom(out, "flexString2", "confidence", finding->confidence);
     add_custom_number(out, "cn1", "revision", finding->revision);
     add_custom_number(out, "cn2", "held_back", finding->held_back);
     /* The custom fields are used up. CEF lets a vendor add keys under its own name. */
