@@ -37,7 +37,7 @@ mcp_servers:
       python3 test_mcp_client.py, git checkout mcp, claude mcp list, node scripts/build.js,
       npx @modelcontextprotocol/inspector, docker pull mcp/postgres, pip install mcp]
   - id: remote-servers
-    # A pattern must hold "mcp", and its * may stand for dots too.
+    # Here * may stand for dots too. Names are matched fastest while every pattern holds "mcp".
     hosts: [mcp.*, mcp-*, "*.mcp.*", "*-mcp.*", "*-mcp-*", gitmcp.io, server.smithery.ai,
       actions.zapier.com]
     match: [(host) mcp.linear.app, (host) docs.mcp.cloudflare.com, (host) knowledge-mcp.global.api.aws]

@@ -5,15 +5,18 @@ enum { MAX_NAME = 128, MAX_LINE = 4096 };
 
 void mcp_rules_index(struct rules *rules) {
     RULES_EACH(struct mcp_rule, rule, rules, RULE_MCP)
-        for (size_t i = 0; i < rule->hosts.count; i++)
-            name_set_add(&rules->mcp_hosts, rule->hosts.items[i], rule, &rules->arena);
+        for (size_t i = 0; i < rule->hosts.count; i++) {
+            const char *host = rule->hosts.items[i];
+            name_set_add(&rules->mcp_hosts, host, rule, &rules->arena);
+            rules->mcp_pattern_lacks_mcp |= strchr(host, '*') && !strstr(host, "mcp");
+        }
 }
 
 bool rules_is_mcp_host(const struct rules *rules, const char *name, size_t length) {
     char copy[MAX_NAME];
     if (length >= sizeof copy)
         return false;
-    if (!memmem(name, length, "mcp", 3)) /* which every pattern must hold, to keep this quick */
+    if (!rules->mcp_pattern_lacks_mcp && !memmem(name, length, "mcp", 3))
         return index_find(&rules->mcp_hosts.exact, name, length) != NULL;
     memcpy(copy, name, length);
     copy[length] = '\0';

@@ -250,6 +250,7 @@ struct rules {
     struct host_set provider_names, destination_names, side_hosts;
     uint64_t destination_blocks[(1 << 16) / 64]; /* see address_block() */
     struct name_set program_names, shared_names, packages, tool_names, mcp_hosts;
+    bool mcp_pattern_lacks_mcp; /* so no name can be ruled out for lacking those letters */
     struct path_set program_paths, file_paths;
     /* Of struct pattern, by program; "*" holds those for any. */
     struct index launchers, commands, secrets, forwards;

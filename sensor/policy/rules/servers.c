@@ -44,6 +44,21 @@ static const char *take_scheme(const char *text, struct server *out) {
     return mark + 3;
 }
 
+/* Gives what follows an address type of socat's, such as TCP4-CONNECT:, or NULL. */
+static const char *after_socat_type(const char *text) {
+    static const char *const protocols[] = {"tcp", "tcp4", "tcp6", "openssl", "openssl-dtls"};
+    static const char *const roles[] = {":*",   "-connect:*", "-listen:*",
+                                        "-l:*", "-client:*",  "-server:*"};
+    for (size_t i = 0; i < COUNT(protocols); i++) {
+        size_t length = strlen(protocols[i]);
+        bool starts = strncasecmp(text, protocols[i], length) == 0;
+        for (size_t j = 0; starts && j < COUNT(roles); j++)
+            if (text_glob(roles[j], text + length))
+                return strchr(text, ':') + 1;
+    }
+    return NULL;
+}
+
 bool server_read(const char *text, bool bare, struct server *out) {
     *out = (struct server){0};
     const char *at = take_scheme(text, out);
@@ -51,8 +66,8 @@ bool server_read(const char *text, bool bare, struct server *out) {
         at = text + strlen("/dev/tcp/");
     else if (text_starts(text, "\\\\"))
         at = text + 2;
-    else if (strncasecmp(text, "tcp", 3) == 0 || strncasecmp(text, "openssl", 7) == 0)
-        at = at ?: strchr(text, ':') ? strchr(text, ':') + 1 : NULL; /* as socat writes it */
+    else if (!at)
+        at = after_socat_type(text);
     bare |= at != NULL;
     at = at ?: text;
     size_t authority = strcspn(at, "/\\?#,;\"' ");
