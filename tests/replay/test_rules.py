@@ -130,3 +130,8 @@ def test_an_error_names_file_line_and_fix(check, text, words):
 def test_the_manuals_example_passes(check):
     example = re.search("```yaml\n(.*?)```", (PROJECT / "docs/rules.md").read_text(), re.DOTALL)[1]
     assert "2 of your own" in check(example).stdout
+
+
+def test_the_manuals_tool_and_launcher_pass(check):
+    page = (PROJECT / "docs/command-lines.md").read_text()
+    assert "2 of your own" in check(re.search("```yaml\n(.*?)```", page, re.DOTALL)[1]).stdout

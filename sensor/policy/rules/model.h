@@ -1,4 +1,5 @@
-/* The rules as loaded; docs/rules.md describes each field. Private to this folder, whose parts are:
+/* The rules as loaded; docs/rules.md and docs/command-lines.md describe each field. Private to
+ * this folder, whose parts are:
  *   loading         load.c, kinds.c, readers.c, lists.c, signals.c; examples.c for `check`
  *   patterns        index.c, names.c, hosts.c, paths.c, arguments.c, patterns.c
  *   recognising     network.c, fingerprints.c, programs.c, mcp.c, files.c
