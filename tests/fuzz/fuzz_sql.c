@@ -1,12 +1,5 @@
-#include <stdlib.h>
-#include <string.h>
-
 #include "parsers/wire/sql.h"
-
-static void require(bool holds) {
-    if (!holds)
-        abort();
-}
+#include "tests/fuzz/wire.h"
 
 static void check_dialect(struct cursor text, enum sql_dialect dialect) {
     struct sql_action action, first = {0};

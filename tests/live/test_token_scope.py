@@ -122,6 +122,6 @@ def test_a_limited_token_has_only_its_share_of_the_connections(sensor, stall):
 def test_a_slow_upload_makes_room_only_when_it_is_needed(sensor, stall):
     slow = [stall("all") for _ in range(4)]
     sensor.wait_for_metric('feed_behind_bytes{feed="http"}', 4 * (FULL_SIZE - 1))
-    time.sleep(5)  # from then on they count as slow
+    time.sleep(6)  # after 5 s they count as slow
     assert sensor.post(agent_on("dev-1"), "all")[0] == 200
     assert list(map(finish, slow)) == [503, 200, 200, 200]

@@ -190,6 +190,7 @@ def test_redis(doctor, tmp_path):
     assert "Zq8" not in "".join(result.stdout + result.stderr for result in results)
 
 
+@pytest.mark.needs_program("redis-server")
 @pytest.mark.parametrize("setting, check, status, words", [
     (["REPLICAOF", "127.0.0.1", "{port}"], "redis", "problem", "at the primary"),
     (["CONFIG", "SET", "maxmemory", "1"], "redis", "problem", "Raise its maxmemory"),

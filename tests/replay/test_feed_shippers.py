@@ -1,10 +1,8 @@
 """Every format gives the same events through every shipper, and through one after another."""
 import functools
-import itertools
 import json
 import socket
 import subprocess
-import time
 
 import pytest
 
@@ -14,6 +12,7 @@ from support.dialects import Event
 from support.feed import Feed
 from support.packets import Endpoint
 from support.shippers import HOST, NAME_THE_HOST, SHIPPERS
+from support.waiting import wait_until
 from support.tool_records import falco, launch, lines
 
 DIALECTS = [dialects.osquery, dialects.falco, dialects.tetragon, dialects.elastic, dialects.auditd,
@@ -130,18 +129,14 @@ def test_the_real_rsyslog(agenttap, everything, tmp_path, template):
         template(name="json" type="string" string="%jsonmesg%\\n")
         action(type="omfile" file="{log}" template="{template}")""")
 
-    def wait_for(condition):
-        for _ in itertools.takewhile(lambda _: not condition(), range(600)):
-            time.sleep(0.05)
-
     command = ["/usr/sbin/rsyslogd", "-n", "-f", tmp_path / "conf", "-i", tmp_path / "pid"]
     with subprocess.Popen(command) as daemon, socket.socket(socket.AF_UNIX,
                                                             socket.SOCK_DGRAM) as out:
         try:
-            wait_for(address.exists)
+            wait_until(address.exists)
             for row in *rows, "the end":
                 out.sendto(f"<14>Oct  5 09:00:01 tool[812]: {row}".encode(), str(address))
-            wait_for(lambda: log.exists() and "the end" in log.read_text())
+            wait_until(lambda: log.exists() and "the end" in log.read_text())
         finally:
             daemon.terminate()
     assert events(agenttap, log.read_text().splitlines()) == expected

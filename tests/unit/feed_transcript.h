@@ -8,8 +8,8 @@ struct transcript {
     size_t used, unreadable;
 };
 
-/* Aborts on an event that breaks event.h's promises or does not survive packing. */
 const struct feed_catalog *built_in_catalog(void); /* and readers use it from then on */
+/* Reading aborts on an event that breaks event.h's promises or does not survive packing. */
 void transcript_open(struct transcript *transcript);
 void transcript_read(struct transcript *transcript, struct cursor bytes,
                      size_t step); /* and ends */

@@ -37,13 +37,18 @@ def test_reading_needs_an_account_and_acting_an_analyst(sensor, api, case):
     assert not api.call(f"cases/{case}")["trail"]
 
 
-def test_without_accounts_only_the_printed_link_signs_in(sensors, agenttap, tmp_path):
+def test_without_accounts_only_the_printed_link_signs_in(sensors):
     stranger = Client(sensors.watch("--listen", 0, "--console",
                                     config={"console": {"listen": "0"}}), None)
     assert stranger.url == stranger.link.split("#")[0] and stranger.send("cases").status == 401
     assert Client(stranger.sensor, stranger.link.split("token=")[1]).call("me")["role"] == "analyst"
+
+
+@pytest.mark.needs_root
+def test_without_accounts_it_stays_on_loopback(agenttap, network, tmp_path):
     (tmp_path / "saved").touch()
-    refusal = agenttap.run("serve", "--from", tmp_path / "saved", "--listen", "0.0.0.0:0", status=2)
+    refusal = agenttap.run("serve", "--from", tmp_path / "saved", "--listen", "0.0.0.0:0",
+                           prefix=network.server.prefix, status=2)
     assert "console.accounts" in refusal.stderr
 
 

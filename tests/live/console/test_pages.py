@@ -88,7 +88,8 @@ def test_from_an_incident_to_a_released_host(page, sensor, api, tmp_path):
     assert (tmp_path / "released-by").read_text() == "lena\n"
     assert [(audit["action"], audit["actor"]) for audit in sensor.stop().of_type("audit")] == [
         (action, "lena") for action in "assign note isolate isolate close release release".split()]
-    assert all(url.startswith((api.url, "data:")) for url in page.requests())
+    requests = page.requests()
+    assert requests and all(url.startswith((api.url, "data:")) for url in requests)
 
 
 def test_approving_and_closing_in_bulk_empty_the_queue(page, sensor, api):

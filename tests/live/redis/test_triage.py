@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from support.feed import Container
-from support.program import PROJECT, json_lines
+from support.program import PROJECT, environment, json_lines
 from support.sensor import agent_on, check_schema, lines, recent_feed, whole_lines
 from support.story import ANTHROPIC
 from support.waiting import free_port, wait_until
@@ -159,7 +159,7 @@ def test_a_hook_that_hangs_is_ended_with_its_children(agenttap, analyst, ingest,
     options = hook(["sh", "-c", "(trap '' TERM; exec sleep 600) & echo $! >child; wait"],
                    timeout="1s" if ending == "timed-out" else "5m")
     with subprocess.Popen([agenttap, "isolate", session["id"], *APPROVED, *options, "--redis",
-                           redis.url], cwd=tmp_path) as process:
+                           redis.url], cwd=tmp_path, env=environment()) as process:
         child = int(wait_until(lambda: whole_lines(tmp_path / "child"), "the hook"))
         if ending == "interrupted":
             process.send_signal(signal.SIGINT)

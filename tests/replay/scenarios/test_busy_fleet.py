@@ -1,5 +1,7 @@
 """Hosts whose agents work all day: nothing is lost, and a fact's cost does not grow."""
+import ctypes
 import json
+import os
 import random
 
 import pytest
@@ -26,14 +28,24 @@ def play(agenttap, tools_dir, tmp_path):
     return run
 
 
+def files_made_in(folder):
+    """inotify's events, which also name the files that were deleted at once."""
+    libc, in_create = ctypes.CDLL(None), 0x100
+    events = libc.inotify_init1(os.O_NONBLOCK)
+    assert libc.inotify_add_watch(events, bytes(folder), in_create) >= 0
+    return open(events, "rb")
+
+
 def test_a_hunt_that_outgrows_its_memory_goes_on_in_a_file(agenttap, tmp_path):
     fleet = BusyFleet(300, START)
     lines = [fleet.until(START + 10 * MINUTE), fleet.incident(7),
              fleet.until(START + 25 * MINUTE), fleet.incident(299)]
     (tmp_path / "feed.jsonl").write_text("".join(lines))
     (tmp_path / "agenttap.yaml").write_text(json.dumps(CONFIG))
-    result = agenttap.hunt("--config", "agenttap.yaml", "--set", "limits.memory=64MiB",
-                           "feed.jsonl", cwd=tmp_path)
+    with files_made_in(tmp_path) as names:
+        result = agenttap.hunt("--config", "agenttap.yaml", "--set", "limits.memory=64MiB",
+                               "--temp-dir", tmp_path, "feed.jsonl", cwd=tmp_path)
+        assert b"agenttap-store-" in names.read()
     assert fleet.faults(result.alerts, result.sessions) == {}
 
 

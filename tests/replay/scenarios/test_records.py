@@ -145,7 +145,7 @@ def test_ids_come_from_identity_and_not_from_evidence_or_paths(story):
     first = story.hunt()
     story.call(5, agent)
     agent.writes(20, "cart.py")
-    story.feed.tool, story.capture = "renamed", story.capture
+    story.feed.tool = "renamed"
     story.agent("aider")
     second = story.hunt()
     assert [r["id"] for r in first.alerts + first.sessions] == [
