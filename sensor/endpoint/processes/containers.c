@@ -5,6 +5,7 @@
 #include "parsers/base/memory.h"
 #include "parsers/base/text.h"
 #include "sensor/base/hash.h"
+#include "sensor/endpoint/processes/citations.h"
 #include "sensor/endpoint/processes/emit.h"
 #include "sensor/endpoint/processes/hosts.h"
 #include "sensor/endpoint/processes/items.h"

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "parsers/base/text.h"
+#include "sensor/endpoint/processes/citations.h"
 #include "sensor/endpoint/processes/hosts.h"
 #include "sensor/endpoint/processes/items.h"
 

@@ -18,12 +18,6 @@ const char *tracker_intern(struct tracker *tracker, const char *text) {
     return table_key(entry);
 }
 
-struct citation tracker_cite(struct tracker *tracker, const struct event *event) {
-    if (!text_equal(tracker->last_path, event->source))
-        tracker->last_path = tracker_intern(tracker, event->source);
-    return (struct citation){event->time, tracker->last_path, event->record};
-}
-
 void host_invalidate(struct tracker *tracker, struct host *host) {
     host->generation++;
     if (host->dirty)

@@ -2,8 +2,8 @@
 #pragma once
 #include "sensor/endpoint/processes/types.h"
 
-const char *tracker_intern(struct tracker *tracker, const char *text); /* accepts NULL */
-struct citation tracker_cite(struct tracker *tracker, const struct event *event);
+/* Never freed, so only for texts from the rules or the configuration. Accepts NULL. */
+const char *tracker_intern(struct tracker *tracker, const char *text);
 struct source *source_get(struct tracker *tracker, const struct identity *identity);
 const char *source_site(const struct tracker *tracker, const struct source *source);
 void hosts_read_config(struct tracker *tracker); /* after a reload */

@@ -4,7 +4,7 @@
 
 #include "parsers/base/memory.h"
 #include "sensor/base/list.h"
-#include "sensor/endpoint/processes/hosts.h"
+#include "sensor/endpoint/processes/citations.h"
 
 void item_resize(struct tracker *tracker, struct item *item, size_t size) {
     tracker->bytes += size - item->size;

@@ -7,6 +7,7 @@
 #include "parsers/base/memory.h"
 #include "sensor/base/hash.h"
 #include "sensor/base/list.h"
+#include "sensor/endpoint/processes/citations.h"
 #include "sensor/endpoint/processes/hosts.h"
 #include "sensor/facts/matching.h"
 
@@ -481,6 +482,14 @@ void matching_expire(struct tracker *tracker, nanos horizon) {
         if (!address->newest && !table_find(&matcher->claims, &address->claim_id, sizeof(uint64_t)))
             table_remove(&matcher->addresses, address);
     trim(tracker);
+}
+
+void matching_keep_citations(struct tracker *tracker) {
+    TABLE_EACH(struct slot, slot, &tracker->matcher.slots)
+        for (const struct call *call = slot->calls; call; call = call->next_in_slot)
+            citation_keep(tracker, call->cited);
+    TABLE_EACH(struct claim, claim, &tracker->matcher.claims)
+        citation_keep(tracker, claim->first);
 }
 
 void matching_free(struct tracker *tracker) {

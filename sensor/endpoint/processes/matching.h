@@ -13,4 +13,5 @@ void matching_add_connection(struct tracker *tracker, const struct fact *connect
 void matching_decide(struct tracker *tracker);
 void matching_forget(struct tracker *tracker, struct source *source);
 void matching_expire(struct tracker *tracker, nanos horizon);
+void matching_keep_citations(struct tracker *tracker); /* for citations_sweep() */
 void matching_free(struct tracker *tracker);

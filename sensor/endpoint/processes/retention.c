@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "sensor/base/list.h"
+#include "sensor/endpoint/processes/citations.h"
 #include "sensor/endpoint/processes/containers.h"
 #include "sensor/endpoint/processes/context.h"
 #include "sensor/endpoint/processes/folders.h"
@@ -230,6 +231,24 @@ static nanos life_of(struct tracker *tracker, struct item *item) {
     return may_run || item->kind == ITEM_FOLDER ? MAX(IDLE_PROCESS_LIFE, recent) : recent;
 }
 
+static void keep_citations(struct tracker *tracker, const struct item *item) {
+    citation_keep(tracker, item->cited);
+    if (item->kind == ITEM_PROCESS) {
+        citation_keep(tracker, ((const struct process *)item)->exit);
+    } else if (item->kind == ITEM_CONTAINER) {
+        citation_keep(tracker, ((const struct container *)item)->privilege_cited);
+        citation_keep(tracker, ((const struct container *)item)->stopped);
+    }
+}
+
+static void forget_uncited_paths(struct tracker *tracker) {
+    TABLE_EACH(struct host, host, &tracker->hosts)
+        for (const struct item *item = host->oldest; item; item = item->newer)
+            keep_citations(tracker, item);
+    matching_keep_citations(tracker);
+    citations_sweep(tracker);
+}
+
 void tracker_expire(struct tracker *tracker, nanos now) {
     if (now - tracker->last_sweep < SWEEP_INTERVAL)
         return;
@@ -255,4 +274,5 @@ void tracker_expire(struct tracker *tracker, nanos now) {
     joins_expire(tracker, horizon);
     operations_expire(tracker, horizon);
     matching_expire(tracker, horizon);
+    forget_uncited_paths(tracker);
 }

@@ -4,6 +4,7 @@
 
 #include "parsers/base/memory.h"
 #include "parsers/base/text.h"
+#include "sensor/endpoint/processes/citations.h"
 #include "sensor/endpoint/processes/commands.h"
 #include "sensor/endpoint/processes/containers.h"
 #include "sensor/endpoint/processes/context.h"
@@ -42,9 +43,9 @@ void tracker_free(struct tracker *tracker) {
         retention_drop(tracker, group);
     joins_expire(tracker, INT64_MAX);
     operations_expire(tracker, INT64_MAX);
-    struct table *tables[] = {&tracker->sources,   &tracker->groups,    &tracker->hosts,
-                              &tracker->claimants, &tracker->joins,     &tracker->folders,
-                              &tracker->texts,     &tracker->operations};
+    struct table *tables[] = {&tracker->sources,   &tracker->groups, &tracker->hosts,
+                              &tracker->claimants, &tracker->joins,  &tracker->folders,
+                              &tracker->texts,     &tracker->paths,  &tracker->operations};
     for (size_t i = 0; i < COUNT(tables); i++)
         table_free(tables[i]);
     answers_free(&tracker->answers);

@@ -1,6 +1,7 @@
 /* What the tracker remembers. Each file of this folder calls only those before it in this list:
- * hosts, items, lineage, context, emit, pids, table, containers, forwards, orphans, servers,
- * commands, folders, files, matching, joins, network, refresh, retention, snapshot, tracker. */
+ * citations, hosts, items, lineage, context, emit, pids, table, containers, forwards, orphans,
+ * servers, operations, telemetry, commands, folders, files, matching, joins, network, refresh,
+ * retention, snapshot, tracker. */
 #pragma once
 #include "sensor/endpoint/processes/tracker.h"
 #include "sensor/facts/answers.h"
@@ -222,10 +223,11 @@ struct tracker {
     size_t joins_with_sockets;
     uint64_t serial;
     struct table sources, groups, hosts;
-    struct table claimants; /* address: who last said that it is theirs */
-    struct table joins;     /* where sockets and the wire's connections find each other */
-    struct table folders;   /* host and inode */
-    struct table texts;
+    struct table claimants;  /* address: who last said that it is theirs */
+    struct table joins;      /* where sockets and the wire's connections find each other */
+    struct table folders;    /* host and inode */
+    struct table texts;      /* see tracker_intern() */
+    struct table paths;      /* that citations point to */
     struct table operations; /* slots of time, with destructive commands and servers' records */
     size_t operation_bytes;
     struct matcher matcher;
@@ -234,7 +236,7 @@ struct tracker {
     struct host *dirty;
     struct host *hand; /* where the search for something to evict goes on */
     struct source *last_source;
-    const char *last_path;
+    const char *last_path, *last_kept_path;
     struct tracker_stats stats;
     struct emitted_fact *emitting; /* in `scratch` */
     size_t emitting_count;

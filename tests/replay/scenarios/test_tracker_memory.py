@@ -1,4 +1,6 @@
 """What the process tracker gives up when `limits.memory` is short, and what it never does."""
+import json
+
 from support.feed import Container
 
 SMALL = "--set", "limits.memory=64MiB"
@@ -25,3 +27,22 @@ def test_a_containers_texts_count_against_the_memory(story):
     containers = [Container(f"job-{i}", "x" * 60000) for i in range(400)]
     story.unnamed_feed("ci-01", [container.docker_event(0, "start") for container in containers])
     assert story.json(*SMALL, *story.write(), status=None).coverage["engine"]["evictions"] > 100
+
+
+def test_the_paths_of_old_files_do_not_fill_the_memory(story):
+    """A shipper that writes one file for each batch brings new paths for as long as it runs."""
+    agent = story.agent()
+    for i in range(6000):
+        agent.host.seen(10 + 60 * i)
+    push = agent.start(60 * 6000, "git push origin main")
+    last = story.feed.records[-1]
+    last["process"]["parent_process"] = last["actor"]["process"] = {"pid": push.parent.pid}
+    folder = story.folder.joinpath("batches", *["x" * 250] * 13)
+    folder.mkdir(parents=True)
+    for i, record in enumerate(story.feed.records):
+        (folder / f"{i}.jsonl").write_text(json.dumps(record) + "\n")
+    result = story.json(*SMALL, "batches", status=None)
+    session = result.session(stage="active")
+    assert session["signals"] == ["harness", "publish"]
+    assert all((story.folder / item["source"]).exists() for item in session["evidence"])
+    assert result.coverage["engine"]["evictions"] == 0
