@@ -12,7 +12,7 @@
 #include "sensor/network/capture/bpf/shared.h"
 #include "sensor/network/flows/bypass_entry.h"
 
-/* With more, the kernel would wait for memory more often than collisions cost. */
+/* For each thread. In a larger table, cache misses would cost more than the collisions saved. */
 enum { FEWEST_ENTRIES = 64, MOST_ENTRIES = 1 << 17 };
 
 #define CLOCK_TOLERANCE (MILLISECOND / 10)

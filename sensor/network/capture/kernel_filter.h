@@ -22,8 +22,7 @@ int kernel_filter_program(const struct kernel_filter *filter); /* a descriptor t
 /* The kernel detaches it when the process ends, however that comes. Needs CAP_NET_ADMIN. */
 MUST_USE bool kernel_filter_attach_xdp(struct kernel_filter *filter, unsigned interface,
                                        struct error *error);
-/* Makes it the own filter of an Ethernet interface's only socket, which costs less than a fanout.
- */
+/* For an Ethernet interface with a single socket, where this costs less than a fanout group. */
 MUST_USE bool kernel_filter_attach_socket(struct kernel_filter *filter, int socket,
                                           struct error *error);
 /* Gives one thread's flows their part of the table. */

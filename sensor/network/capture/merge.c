@@ -102,7 +102,7 @@ static bool comes_before(const void *left, const void *right) {
 
 static const struct heap_order by_next_packet = {.before = comes_before};
 
-static struct capture_source *open_source(const struct merge *merge, size_t rank) {
+static struct capture_source *source_at(const struct merge *merge, size_t rank) {
     return ((const struct place *)merge->heap[rank])->source;
 }
 
@@ -121,7 +121,7 @@ static void open_next(struct merge *merge) {
 
 /* A file ends only after a refill, so by then no packet points into its buffer. */
 static bool advance_top(struct merge *merge) {
-    struct capture_source *top = open_source(merge, 0);
+    struct capture_source *top = source_at(merge, 0);
     enum source_step step = source_advance(top);
     merge->paused = step == SOURCE_EMPTY;
     if (merge->paused)
@@ -140,13 +140,13 @@ static bool advance_top(struct merge *merge) {
 enum merge_step merge_next(struct merge *merge, struct packet *out) {
     if (merge->top_taken && !advance_top(merge))
         return MERGE_PAUSE;
-    while (merge->opened < merge->count &&
-           (!merge->open_count ||
-            merge->queue[merge->opened].start <= open_source(merge, 0)->head.time))
+    while (
+        merge->opened < merge->count &&
+        (!merge->open_count || merge->queue[merge->opened].start <= source_at(merge, 0)->head.time))
         open_next(merge);
     if (!merge->open_count)
         return MERGE_END;
-    const struct capture_source *top = open_source(merge, 0);
+    const struct capture_source *top = source_at(merge, 0);
     const struct capture_packet *head = &top->head;
     *out = (struct packet){head->data, head->captured,   head->length, head->time,
                            head->link, top->named->path, top->records};
@@ -157,14 +157,14 @@ enum merge_step merge_next(struct merge *merge, struct packet *out) {
 size_t merge_next_run(struct merge *merge, struct packet *out, size_t room) {
     nanos before = merge->opened < merge->count ? merge->queue[merge->opened].start : TIME_NEVER;
     for (size_t child = 1; child < MIN(merge->open_count, 3); child++)
-        before = MIN(before, open_source(merge, child)->head.time);
-    return source_take_run(open_source(merge, 0), before, out, room);
+        before = MIN(before, source_at(merge, child)->head.time);
+    return source_take_run(source_at(merge, 0), before, out, room);
 }
 
 void merge_resume(struct merge *merge, struct read_buffer *spare) {
     if (!merge->paused)
         return;
-    struct capture_source *top = open_source(merge, 0);
+    struct capture_source *top = source_at(merge, 0);
     merge->position -= top->position;
     source_refill(top, spare);
     merge->position += top->position;
@@ -172,7 +172,7 @@ void merge_resume(struct merge *merge, struct read_buffer *spare) {
 }
 
 void merge_note_unknown_link(struct merge *merge, uint32_t link) {
-    struct capture_source *top = open_source(merge, 0);
+    struct capture_source *top = source_at(merge, 0);
     top->unknown_links++;
     top->unknown_link = link;
 }

@@ -52,14 +52,14 @@ void packet_thread_wake(struct packet_thread *thread) {
 }
 
 static void empty_stage(struct packet_thread *thread) {
-    struct packet_batch *stage = &thread->stage;
+    struct packet_stage *stage = &thread->stage;
     flows_add(thread->flows, stage->packets, stage->count);
     stage->count = stage->size = 0;
 }
 
-static void handle(void *context, const struct packet *packet) {
+static void stage_packet(void *context, const struct packet *packet) {
     struct packet_thread *thread = context;
-    struct packet_batch *stage = &thread->stage;
+    struct packet_stage *stage = &thread->stage;
     bool too_large = packet->captured > LARGEST_STAGED;
     if (too_large || stage->count == STAGE_PACKETS || packet->captured > STAGE_BYTES - stage->size)
         empty_stage(thread);
@@ -79,7 +79,7 @@ static void route(void *context, const struct packet *packet) {
     if (thread->team_size > 1)
         owner = &thread->team[packet_shard(packet) % thread->team_size];
     if (owner == thread) {
-        handle(thread, packet);
+        stage_packet(thread, packet);
         return;
     }
     thread->handed_over_so_far++;
@@ -91,7 +91,7 @@ static void route(void *context, const struct packet *packet) {
 }
 
 void packet_thread_read_inbox(struct packet_thread *thread) {
-    packet_inbox_read(&thread->inbox, handle, thread);
+    packet_inbox_read(&thread->inbox, stage_packet, thread);
     empty_stage(thread);
 }
 

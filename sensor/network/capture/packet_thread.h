@@ -7,7 +7,7 @@ enum { MAX_INTERFACES = 32, STAGE_PACKETS = 32, STAGE_BYTES = 32 << 10 };
 
 /* Copies of the last few packets. libpcap lends a packet only until the next, while the flow table
  * is much faster with a batch, whose entries it can fetch from memory together. */
-struct packet_batch {
+struct packet_stage {
     struct packet packets[STAGE_PACKETS];
     size_t count, size;
     uint8_t bytes[STAGE_BYTES];
@@ -36,7 +36,7 @@ struct packet_thread {
 
     /* Its own. */
     struct packet heads[MAX_INTERFACES]; /* each ring's next packet, when merging several */
-    struct packet_batch stage;
+    struct packet_stage stage;
     nanos latest;
     observe_fn *observe_directly; /* once it has ended, in place of the queue */
     void *context;

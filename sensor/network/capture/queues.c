@@ -75,18 +75,17 @@ enum inbox_result packet_inbox_add(struct packet_inbox *inbox, const struct pack
     return result;
 }
 
-size_t packet_inbox_read(struct packet_inbox *inbox, packet_fn *each, void *context) {
+void packet_inbox_read(struct packet_inbox *inbox, packet_fn *each, void *context) {
     pthread_mutex_lock(&inbox->lock);
     uint8_t *full = inbox->filling;
-    size_t size = inbox->filled, count = 0;
+    size_t size = inbox->filled;
     inbox->filling = inbox->reading;
     inbox->reading = full;
     inbox->filled = 0;
     pthread_mutex_unlock(&inbox->lock);
-    for (size_t at = 0; at < size; count++) {
+    for (size_t at = 0; at < size;) {
         const struct packet *packet = (const void *)(full + at);
         each(context, packet);
         at += stored_size(packet);
     }
-    return count;
 }

@@ -33,4 +33,4 @@ void packet_inbox_init(struct packet_inbox *inbox);
 void packet_inbox_free(struct packet_inbox *inbox);
 /* After INBOX_FIRST, wake the reader. */
 enum inbox_result packet_inbox_add(struct packet_inbox *inbox, const struct packet *packet);
-size_t packet_inbox_read(struct packet_inbox *inbox, packet_fn *each, void *context);
+void packet_inbox_read(struct packet_inbox *inbox, packet_fn *each, void *context);

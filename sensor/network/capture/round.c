@@ -94,8 +94,8 @@ void round_read(struct round *round, struct merge *merge, struct intake *intake)
     }
     round->clock = intake->clock;
     round->position = merge_position(merge);
-    round->last =
-        step == MERGE_END && filling.count == 0; /* so it holds only what was still open */
+    /* The last round has no packets, so it holds only the flows that were still open. */
+    round->last = step == MERGE_END && filling.count == 0;
 }
 
 void round_keep(struct round_share *share, const struct observation *observation) {

@@ -6,7 +6,8 @@
 
 enum { ROUND_ARRIVALS = 1024 };
 
-/* Aligned, so that two threads never write to one cache line. */
+/* One shard's packets and observations. Aligned, so that two threads never write to one cache line.
+ */
 struct round_share {
     _Alignas(64) const struct arrival *arrivals[ROUND_ARRIVALS];
     size_t arrival_count;

@@ -26,15 +26,15 @@ struct capture_source {
 
 enum source_step { SOURCE_PACKET, SOURCE_EMPTY, SOURCE_END };
 
-void source_open(struct capture_source *source,
-                 size_t read_size); /* a failure makes it end at once */
+/* After a failure, the source ends at once and has a `problem`. */
+void source_open(struct capture_source *source, size_t read_size);
 /* Makes the next packet the `head`. After SOURCE_EMPTY, refill and call again. */
 enum source_step source_advance(struct capture_source *source);
-/* Passes over the packets after `head` that are read already, come before that time, and are in no
- * doubt. */
+/* Takes the packets after `head` that are read already, come before that time, and are in no doubt.
+ * Returns how many it put in `out`. */
 size_t source_take_run(struct capture_source *source, nanos before, struct packet *out,
                        size_t room);
 void source_refill(struct capture_source *source, struct read_buffer *spare);
 void source_close(struct capture_source *source); /* keeps its figures */
-void source_conclude(
-    struct capture_source *source); /* at its end: sets `problem`, and warns of it */
+/* For its end, before it is closed: sets `problem`, and warns of it. */
+void source_conclude(struct capture_source *source);

@@ -19,7 +19,7 @@ void buffers_read_overdue(struct flows *flows, struct flow *flow) {
     struct extra *extra = flow->extra;
     struct side_reader reading = {flows, flow, CLIENT};
     if (flow->transport == TRANSPORT_UDP)
-        quic_read_overdue(flows, flow);
+        quic_hello_read_overdue(flows, flow);
     else if (extra->hole_since && flows->second >= extra->hole_since + HOLE_WAIT)
         flush_streams(flows, flow);
     else if (flows->clock - extra->names.ref.time >= SECOND)
@@ -30,7 +30,7 @@ void buffers_read_overdue(struct flows *flows, struct flow *flow) {
 void buffers_give_up(struct flows *flows, struct flow *flow) {
     struct extra *extra = flow->extra;
     if (flow->transport == TRANSPORT_UDP)
-        quic_read_overdue(flows, flow);
+        quic_hello_read_overdue(flows, flow);
     else
         flush_streams(flows, flow);
     stream_clear(&extra->names);

@@ -14,7 +14,8 @@ enum flow_stage {
     STAGE_DONE,
 };
 
-/* The low bits are those of `enum observation_flag`. Of a pair, the second is the server's. */
+/* The low bits are those of `enum observation_flag`. Each SIDE_ flag is the client's, and the bit
+ * above it is the server's. */
 enum flow_flag {
     PUBLIC_FLAGS = (1 << 8) - 1,
     SIDE_SEEN = 1 << 8,
@@ -60,10 +61,14 @@ struct flow {
 
 _Static_assert(sizeof(struct flow) == 128, "a packet should touch two cache lines of its flow");
 
-static inline bool side_has(const struct flow *flow, enum side side, uint32_t pair) {
-    return flow->flags & pair << side;
+static inline bool side_has(const struct flow *flow, enum side side, uint32_t side_flag) {
+    return flow->flags & side_flag << side;
 }
 
-static inline bool both_sides_have(const struct flow *flow, uint32_t pair) {
-    return (flow->flags & 3 * pair) == 3 * pair;
+static inline uint32_t on_both_sides(uint32_t side_flag) {
+    return side_flag << CLIENT | side_flag << SERVER;
+}
+
+static inline bool both_sides_have(const struct flow *flow, uint32_t side_flag) {
+    return (flow->flags & on_both_sides(side_flag)) == on_both_sides(side_flag);
 }

@@ -16,7 +16,7 @@ struct interest {
     const struct rules *rules;
     bool every_name;       /* `decode`: report all names, and read on after a flow's first */
     bool every_connection; /* report all connections, and all answers */
-    bool presence;
+    bool presence;         /* for feeds: report each client once an hour, and other names too */
 };
 
 struct packet {
@@ -45,6 +45,7 @@ struct flow_stats {
 };
 
 struct flows;
+struct bypass_entry;
 /* `observation` is valid only during the call. */
 typedef void observe_fn(void *context, const struct observation *observation);
 
@@ -56,7 +57,6 @@ void flows_free(struct flows *flows); /* accepts NULL */
 void flows_set_interest(struct flows *flows, const struct interest *interest);
 /* Lets it dismiss connections through the kernel's table, which must outlive it. `count` is a power
  * of two. It then needs the wall clock before each batch, to tell how far ahead the kernel is. */
-struct bypass_entry;
 void flows_use_bypass(struct flows *flows, struct bypass_entry *entries, uint32_t count);
 void flows_note_wall_clock(struct flows *flows, nanos now);
 void flows_add(struct flows *flows, const struct packet *packets, size_t count);

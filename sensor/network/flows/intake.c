@@ -98,7 +98,7 @@ enum intake_result intake_read(struct intake *intake, const struct packet *packe
     return status == PACKET_UNKNOWN_LINK ? INTAKE_UNKNOWN_LINK : INTAKE_NOTHING;
 }
 
-/* The kernel's filter in sensor/network/capture/fanout.c computes the same. */
+/* The kernel computes the same, in capture/fanout.c and in capture/bpf/filter.bpf.c. */
 static uint32_t pair_shard(const struct segment *segment) {
     uint32_t sum = big32(segment->source.bytes + 12) + big32(segment->destination.bytes + 12);
     return sum * 2654435761U >> 16;

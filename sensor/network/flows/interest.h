@@ -10,7 +10,9 @@ enum name_interest {
     VERDICT_BITS = 15,
 };
 
+/* The bits of `enum name_interest` that hold. The name must not be empty. */
 unsigned judge_name(struct flows *flows, const struct host_name *name);
+/* Whether its addresses make it matter, whatever name it shows. */
 bool flow_is_watched(const struct flows *flows, const struct flow *flow);
 
 static inline bool client_is_watched(const struct flows *flows, const struct ip *client) {

@@ -53,7 +53,7 @@ proves_routine(struct flows *flows, const struct segment *segment, size_t name_s
 }
 
 /* Nearly every message repeats a question and a chain that were judged before. Those are known by
- * the hash of their bytes, without spelling out a name. True if nothing more is to be done. */
+ * the hash of their bytes, without spelling out a name. */
 bool lookup_take_routine(struct flows *flows, const struct arrival *arrival) {
     const struct segment *segment = &arrival->segment;
     struct dns_outline outline;

@@ -29,7 +29,7 @@ void quic_hello_save(struct flows *flows, struct flow *flow, const struct packet
     extra->names.ref = *ref;
 }
 
-void quic_read_overdue(struct flows *flows, struct flow *flow) {
+void quic_hello_read_overdue(struct flows *flows, struct flow *flow) {
     struct tls_hello hello;
     if (quic_hello_saved(flow).left && quic_saved_name(quic_hello_saved(flow), &hello))
         quic_hello_report(flows, flow, &hello, false, &flow->extra->names.ref);

@@ -6,5 +6,5 @@ struct cursor quic_hello_saved(const struct flow *flow); /* empty if nothing wai
 void quic_hello_save(struct flows *flows, struct flow *flow, const struct packet_ref *ref);
 void quic_hello_report(struct flows *flows, struct flow *flow, const struct tls_hello *hello,
                        bool whole, const struct packet_ref *ref);
-void quic_read_overdue(struct flows *flows,
-                       struct flow *flow); /* reports the name, if it is there */
+/* Reports the name, if the part that was saved holds it. */
+void quic_hello_read_overdue(struct flows *flows, struct flow *flow);

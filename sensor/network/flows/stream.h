@@ -68,5 +68,5 @@ bool stream_park(struct stream *stream, const struct chunk *chunk);
 void stream_remind(struct stream *stream, struct stream_reader reader);
 /* Gives up on all that is missing, shows the rest, and leaves the stream without memory. */
 void stream_flush(struct stream *stream, struct stream_reader reader);
+void stream_clear(struct stream *stream); /* frees all that it holds, without showing any of it */
 void stream_restart(struct stream *stream, uint32_t at); /* keeps only the parked segments */
-void stream_clear(struct stream *stream);                /* the same without showing anything */

@@ -77,7 +77,8 @@ static void follow_flags(struct flows *flows, struct flow *flow, enum side sende
     if (flags & TCP_SYN)
         flow->flags |= FLOW_OPENED;
     if (flags & (TCP_FIN | TCP_RST)) {
-        flow->flags |= flags & TCP_RST ? 3U * SIDE_FINISHED : (uint32_t)SIDE_FINISHED << sender;
+        flow->flags |=
+            flags & TCP_RST ? on_both_sides(SIDE_FINISHED) : (uint32_t)SIDE_FINISHED << sender;
         if (both_sides_have(flow, SIDE_FINISHED))
             flow_wake_in(flows, flow, CLOSED_IDLE);
     }

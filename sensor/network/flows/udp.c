@@ -55,7 +55,7 @@ static void take_lookup(struct flows *flows, const struct arrival *arrival,
     if (!flow) {
         sender = message->response ? SERVER : CLIENT;
         flow = flow_begin(flows, arrival, sender);
-        flow->flags |= FLOW_NAMED | 3U * SIDE_FINISHED;
+        flow->flags |= FLOW_NAMED | on_both_sides(SIDE_FINISHED);
         flow->protocol = PROTOCOL_DNS;
     }
     if (!repeats_last(flows, flow, sender, segment))

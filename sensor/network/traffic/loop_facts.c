@@ -34,8 +34,8 @@ void loop_facts_add_turn(struct loop_facts *facts, const struct fact *connection
     bool added;
     struct kept_fact *kept = table_get(&facts->open, &id, sizeof id, sizeof *kept, &added);
     struct fact fact;
-    if (added ||
-        !kept_recall(kept, &fact)) { /* it goes on citing the connection that revealed it */
+    /* A loop goes on citing the connection that revealed it. */
+    if (added || !kept_recall(kept, &fact)) {
         fact = *connection;
         fact.id = id;
         fact.kind = FACT_LOOP;

@@ -2,7 +2,7 @@
 
 #include "sensor/base/hash.h"
 
-#define LOSS_SHADOW MINUTE
+#define LOSS_SHADOW MINUTE /* facts this close to a loss of packets may be incomplete */
 
 const char *reporter_site(const struct reporter *reporter) {
     return reporter->site ?: reporter->policy->config->site;
@@ -57,7 +57,8 @@ struct fact reporter_fact(const struct reporter *reporter, enum fact_kind kind,
     return fact;
 }
 
-static bool to_blame(struct reporter *reporter, const struct fact *fact) {
+/* A resolver or a proxy speaks for its clients, so its own address gets no facts. */
+static bool admit(struct reporter *reporter, const struct fact *fact) {
     const struct declared_host *declared =
         config_host(reporter->policy->config, fact->net.client.ip);
     bool middleman = declared &&
@@ -75,7 +76,7 @@ static const char *partition_of(const struct reporter *reporter, const struct fa
 
 void reporter_put(struct reporter *reporter, const struct fact *fact) {
     char partition[PARTITION_SIZE];
-    if (!to_blame(reporter, fact))
+    if (!admit(reporter, fact))
         return;
     partition_of(reporter, fact, partition);
     fact_queue_put(reporter->queue, partition, fact, FOR_PARTITION);
@@ -84,7 +85,7 @@ void reporter_put(struct reporter *reporter, const struct fact *fact) {
 void reporter_put_earliest(struct reporter *reporter, struct fact *fact, const char *subject,
                            nanos period) {
     char partition[PARTITION_SIZE];
-    if (!to_blame(reporter, fact))
+    if (!admit(reporter, fact))
         return;
     partition_of(reporter, fact, partition);
     fact->id = hash_text(hash_text(fact->kind, partition), subject);

@@ -147,14 +147,11 @@ void traffic_hear(struct traffic *traffic, const struct fact *fact) {
             connections_ask(&traffic->connections, fact);
 }
 
-static bool is_fed(const struct seen_address *address,
-                   bool (*has_feed)(const void *context, const char *partition),
-                   const void *context) {
+static bool is_fed(const struct seen_address *address, has_feed_fn *has_feed, const void *context) {
     return address->fed || (address->claimant && has_feed(context, address->claimant));
 }
 
-struct wire_hosts traffic_count_hosts(const struct traffic *traffic,
-                                      bool (*has_feed)(const void *context, const char *partition),
+struct wire_hosts traffic_count_hosts(const struct traffic *traffic, has_feed_fn *has_feed,
                                       const void *context) {
     struct wire_hosts counts = {0};
     struct table hosts = {0};
@@ -179,8 +176,7 @@ static json_t *describe_address(const struct traffic *traffic, const struct seen
                      "last_seen", json_time(address->last_seen));
 }
 
-json_t *traffic_list_without_feed(const struct traffic *traffic,
-                                  bool (*has_feed)(const void *context, const char *partition),
+json_t *traffic_list_without_feed(const struct traffic *traffic, has_feed_fn *has_feed,
                                   const void *context, size_t limit) {
     json_t *list = json_array();
     uint64_t left = traffic_count_hosts(traffic, has_feed, context).without_feed;

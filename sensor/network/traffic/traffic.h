@@ -29,10 +29,10 @@ struct wire_hosts {
     uint64_t addresses, without_feed, hosts_with_feed;
 };
 
-struct wire_hosts traffic_count_hosts(const struct traffic *traffic,
-                                      bool (*has_feed)(const void *context, const char *partition),
+typedef bool has_feed_fn(const void *context, const char *partition);
+
+struct wire_hosts traffic_count_hosts(const struct traffic *traffic, has_feed_fn *has_feed,
                                       const void *context);
-/* Those of `without_feed` that were heard last, up to `limit`. */
-json_t *traffic_list_without_feed(const struct traffic *traffic,
-                                  bool (*has_feed)(const void *context, const char *partition),
+/* Up to `limit` of `without_feed`: those heard last, with other sites taken before our own. */
+json_t *traffic_list_without_feed(const struct traffic *traffic, has_feed_fn *has_feed,
                                   const void *context, size_t limit);
