@@ -11,8 +11,7 @@
 enum { MAX_OPEN_FILES = 256, SCAN_TIME_SHARE = 50 };
 
 #define SCAN_EVERY (200 * MILLISECOND)
-#define IDLE_AFTER (200 * MILLISECOND) /* the lines of one event come faster than this */
-#define CLOSE_AFTER (30 * SECOND)      /* a writer has reopened its rotated log by then */
+#define CLOSE_AFTER (30 * SECOND) /* a writer has reopened its rotated log by then */
 #define COMPRESSOR_WAIT (2 * SECOND)
 #define MAX_SCAN_PAUSE (2 * SECOND)
 

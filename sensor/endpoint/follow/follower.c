@@ -10,8 +10,8 @@
 #include "sensor/endpoint/follow/stream_feed.h"
 #include "sensor/policy/formats/formats.h"
 
-/* So many records of no use make a feed doubtful. After a restart, its useful ones may lie behind.
- */
+/* So many records without a useful one make a feed doubtful. After a restart it takes more, since
+ * the useful ones may have been read before it. */
 enum { PATIENCE = 20, PATIENCE_AFTER_RESTART = 1000 };
 
 struct feed {
@@ -108,8 +108,8 @@ static json_t *feed_describe(const struct feed *feed, const char *problem) {
     return input;
 }
 
-/* Says it on stderr when it first arises. */
-static const char *judge(struct feed *feed, struct feed_counts counts) {
+/* Why the feed is of no use or largely unreadable, or NULL. Logs a doubt when it first arises. */
+static const char *update_doubt(struct feed *feed, struct feed_counts counts) {
     bool useless =
         !counts.used && counts.records >= (feed->restored ? PATIENCE_AFTER_RESTART : PATIENCE);
     bool lossy =
@@ -257,7 +257,7 @@ struct feed_stats follower_stats(const struct follower *follower, size_t index) 
                                .behind = file_feed_behind(&feed->files),
                                .problem = *problem ? problem : NULL};
     each_reader(feed, add_counts, &stats.counts);
-    stats.doubt = judge(feed, stats.counts);
+    stats.doubt = update_doubt(feed, stats.counts);
     if (!stats.problem && stats.counts.records == stats.counts.unreadable)
         stats.problem =
             feed->is_stream ? reader_doubt(feed->stream.reader) : file_feed_doubt(&feed->files);

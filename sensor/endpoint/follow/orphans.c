@@ -5,7 +5,7 @@
 #include "parsers/base/memory.h"
 #include "sensor/endpoint/follow/listing.h"
 
-#define ORPHAN_LIFE MINUTE
+#define BOOKMARK_WAIT MINUTE
 
 struct orphan {
     struct file_bookmark bookmark;
@@ -71,7 +71,7 @@ bool orphans_claim(struct orphans *orphans, struct tail *tail) {
 void orphans_age(struct orphans *orphans, nanos now) {
     TABLE_EACH(orphan_list, first, &orphans->by_source) {
         for (struct orphan **link = first; *link;) {
-            (*link)->expires = (*link)->expires ?: now + ORPHAN_LIFE;
+            (*link)->expires = (*link)->expires ?: now + BOOKMARK_WAIT;
             if (now > (*link)->expires)
                 drop(link);
             else

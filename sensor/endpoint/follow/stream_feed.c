@@ -11,8 +11,6 @@
 
 enum { CHUNK_SIZE = 64 * 1024 };
 
-#define IDLE_AFTER (200 * MILLISECOND)
-
 static void end_reader(struct stream_feed *feed) {
     if (feed->reader)
         feed_reader_end(feed->reader);

@@ -6,6 +6,8 @@
 #include "sensor/base/input/input.h"
 #include "sensor/endpoint/follow/tally.h"
 
+#define IDLE_AFTER (200 * MILLISECOND) /* the lines of one event come faster than this */
+
 /* How far a file was read. It holds none of the file's bytes, so it may be saved. */
 struct file_bookmark {
     uint64_t start;                /* after the hole that truncation under a writer leaves */

@@ -1,4 +1,5 @@
-/* What one live feed has yielded, over all the readers that it has had. */
+/* What followed feeds and the HTTP listener share: a tally of what one feed has yielded over all
+ * the readers that it has had, its figures for health, and the limit on one turn of reading. */
 #pragma once
 #include "sensor/endpoint/feeds/reader.h"
 

@@ -9,6 +9,7 @@ void emit_fact(struct tracker *tracker, const struct item *item, const struct fa
                enum audience audience);
 void emit_end(struct tracker *tracker, struct item *item);
 
+/* Starts a fact with the item's citation and host. `process` may be NULL. */
 struct fact item_fact(struct tracker *tracker, const struct item *item, enum fact_kind kind,
                       struct process *process, const struct lineage *lineage);
 /* The same, showing `command` where that is given, and not the process's whole line. */

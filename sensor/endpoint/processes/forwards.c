@@ -13,14 +13,14 @@ static struct forwards opened_by(struct tracker *tracker, const struct process *
                           &tracker->scratch);
 }
 
-bool process_forwards(const struct process *process) {
+bool process_opens_forward(const struct process *process) {
     return process->entry && process->entry->list == &process->item.source->host->forwarders;
 }
 
 /* Commands that were seen after `time` must be judged again. */
 static void note_change(struct tracker *tracker, const struct process *process, nanos time) {
     struct host *host = process->item.source->host;
-    if (!process_forwards(process) || host->latest < time)
+    if (!process_opens_forward(process) || host->latest < time)
         return;
     host->forwards_edition++;
     host_invalidate(tracker, host);

@@ -7,4 +7,4 @@ void forwards_note(struct tracker *tracker, struct process *process);
 void forwards_note_exit(struct tracker *tracker, const struct process *process);
 /* Those that are open at `time`, the newest first. They live in the tracker's scratch. */
 struct forwards forwards_at(struct tracker *tracker, const struct host *host, nanos time);
-bool process_forwards(const struct process *process);
+bool process_opens_forward(const struct process *process);

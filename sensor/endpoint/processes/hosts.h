@@ -9,6 +9,7 @@ const char *source_site(const struct tracker *tracker, const struct source *sour
 void hosts_read_config(struct tracker *tracker); /* after a reload */
 /* No host of the group may be dirty or have an item left. */
 void group_remove(struct tracker *tracker, struct group *group);
+/* Makes it dirty, so that the next refresh reports all of its items again. */
 void host_invalidate(struct tracker *tracker, struct host *host);
 void host_keep_saved(struct tracker *tracker, struct host *host, struct cursor bytes); /* copies */
 void host_note_agent(struct tracker *tracker, struct host *host);

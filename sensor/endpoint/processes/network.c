@@ -64,7 +64,7 @@ static struct lineage traffic_lineage(struct tracker *tracker, const struct act 
     return lineage;
 }
 
-static void nominate(struct tracker *tracker, struct process *process) {
+static void make_candidate(struct tracker *tracker, struct process *process) {
     if (!process || !process->is.pid || process->candidate || process->match.role != PROCESS_PLAIN)
         return;
     process->candidate = true;
@@ -117,8 +117,8 @@ static struct fact describe(struct tracker *tracker, const struct act *act) {
     return fact;
 }
 
-static void say(struct tracker *tracker, struct act *act, const struct fact *described,
-                const struct lineage *lineage, const struct sandbox *sandbox) {
+static void emit_traffic(struct tracker *tracker, struct act *act, const struct fact *described,
+                         const struct lineage *lineage, const struct sandbox *sandbox) {
     struct process *owner = act->process;
     enum process_role role = owner && !lineage_known(lineage) ? owner->match.role : PROCESS_PLAIN;
     if (role == PROCESS_FORWARDER)
@@ -157,7 +157,7 @@ void network_report(struct tracker *tracker, struct act *act) {
     bool middleman = act->net.by_middleman && !lineage_is_agent(&lineage);
     bool to_provider = described.net.provider || (wanted && act->net.join->to_provider);
     if (to_provider && !lineage_known(&lineage) && !middleman) {
-        nominate(tracker, act->process);
+        make_candidate(tracker, act->process);
         lineage = traffic_lineage(tracker, act);
     }
     if (!emit_begin(tracker, item, hash_number(lineage.basis, state)))
@@ -165,7 +165,7 @@ void network_report(struct tracker *tracker, struct act *act) {
     tracker->stats.from_middlemen += middleman && to_provider;
     bool guarded = described.asset || (described.flags & FACT_METADATA);
     if (!middleman && (wanted || to_provider || sandbox || (guarded && lineage_known(&lineage))))
-        say(tracker, act, &described, &lineage, sandbox);
+        emit_traffic(tracker, act, &described, &lineage, sandbox);
     if (act->net.join && act->net.join->name)
         described.net.name = act->net.join->name;
     if (described.net.name && lineage_known(&lineage) && !to_provider && !guarded && !local)

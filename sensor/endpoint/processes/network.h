@@ -6,5 +6,6 @@
 void network_observe(struct tracker *tracker, struct source *source, const struct event *event,
                      struct process *process);
 void network_report(struct tracker *tracker, struct act *act);
+/* Takes the name that the wire showed for a connection. */
 void network_note_name(struct tracker *tracker, const struct fact_net *net);
 void network_release(struct tracker *tracker, struct act *act);

@@ -2,6 +2,9 @@
 #pragma once
 #include "sensor/endpoint/processes/types.h"
 
+enum { INIT_PID = 1, MAX_REUSES_SEARCHED = 64 };
+enum { SHORT_NAME = 15 }; /* the kernel keeps this many bytes of a process's name */
+
 /* What a record says of the process that it means. Any part but `pid` may be unknown. */
 struct process_key {
     uint32_t pid;
@@ -28,5 +31,3 @@ bool process_is_exec_of(const struct process *process, const struct process *ear
 struct process *process_of_act(const struct act *act);
 /* The next process to get its id, if that one's start is known. */
 struct process *process_successor(const struct process *process);
-
-enum { INIT_PID = 1, MAX_REUSES_SEARCHED = 64, SHORT_NAME = 15 };

@@ -97,7 +97,7 @@ static enum rank rank_of(struct tracker *tracker, struct item *item) {
     if (item->kind != ITEM_PROCESS || !process->is.pid)
         return RANK_ORDINARY;
     if (process->exit.time) /* a forward may outlive its process */
-        return process_forwards(process) && tracker->queue->now < process->exit.time + DAY
+        return process_opens_forward(process) && tracker->queue->now < process->exit.time + DAY
                    ? RANK_NOTABLE
                    : RANK_ORDINARY;
     struct lineage lineage = lineage_of(tracker, process);
@@ -105,7 +105,7 @@ static enum rank rank_of(struct tracker *tracker, struct item *item) {
     if (process->match.agent && !lineage.inquiry && (lineage.root == process || followed))
         return RANK_AGENT;
     return followed || (process->match.agent && !lineage.inquiry) || process->candidate ||
-                   process_forwards(process) || process->match.role == PROCESS_BROWSER ||
+                   process_opens_forward(process) || process->match.role == PROCESS_BROWSER ||
                    process->match.role == PROCESS_FORWARDER
                ? RANK_NOTABLE
                : RANK_ORDINARY;

@@ -1,6 +1,5 @@
 /* The running agents' process trees, so that a restarted sensor still knows whose child a new
- * process is. The format: a version, then the size and the stored form of each process.
- */
+ * process is. The format: a version, then the size and the stored form of each process. */
 #include "sensor/endpoint/processes/containers.h"
 #include "sensor/endpoint/processes/hosts.h"
 #include "sensor/endpoint/processes/lineage.h"

@@ -17,6 +17,7 @@ void process_end(struct tracker *tracker, struct process *process, struct citati
 /* Matches it against the rules. True if that changed what it is taken for. */
 bool process_recognise(struct tracker *tracker, struct process *process);
 void programs_forget(struct tracker *tracker); /* once the rules have changed */
+/* Looks for its parent again, which may be the program that it replaced by an exec. */
 void process_link(struct tracker *tracker, struct process *process);
 void process_changed(struct tracker *tracker, struct process *process);
 void process_release(struct process *process);

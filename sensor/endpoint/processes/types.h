@@ -1,4 +1,9 @@
-/* What the tracker remembers. Each file of this folder calls only those before it in this list:
+/* What the tracker remembers: for each host, a list of items, which are its processes, containers,
+ * acts and folders. An item keeps the ids of the facts that it gave. A late record that may change
+ * them makes the host dirty, and refresh.c then reports each item again. Only the facts that differ
+ * go out.
+ *
+ * Each file of this folder calls only those before it in this list:
  * citations, hosts, items, lineage, context, emit, pids, table, containers, forwards, orphans,
  * servers, operations, telemetry, commands, folders, files, matching, joins, network, refresh,
  * retention, snapshot, tracker. */
@@ -91,7 +96,7 @@ struct host {
     struct host *next_dirty;
     struct item *oldest, *newest;
     size_t bytes, item_count, source_count;
-    uint64_t generation; /* a lineage from another one is stale */
+    uint64_t generation; /* rises when it is made dirty, so that cached lineages are stale */
     struct table containers;
     struct pid_index pids;
     struct launch *launches; /* a ring of LAUNCHES_KEPT, or NULL */
@@ -121,12 +126,13 @@ struct item {
     struct source *source;
     struct citation cited;
     nanos heard;
-    uint64_t basis; /* of `said`; while it stays the same, so do the facts */
+    uint64_t basis; /* a hash of what its facts depend on; 0 has them made again */
     struct emitted_fact *emitted;
-    uint32_t emitted_count, size, holders;
+    uint32_t emitted_count, size;
+    uint32_t holders; /* the pointers to it, which keep it from being forgotten */
     enum item_kind kind;
     bool windows;
-    bool overdue; /* for eviction, and only spared for those that hold it */
+    bool overdue; /* an eviction has passed it over, so it may go with its last holder */
 };
 
 struct container {
@@ -172,13 +178,15 @@ struct process {
     struct container *container;
     struct process_match match;
     struct lineage lineage;
-    uint64_t generation;
-    uint32_t edition, depth;
+    uint64_t generation; /* the host's, when `lineage` was worked out */
+    uint32_t edition;    /* rises with each change, and so changes the basis of its facts */
+    uint32_t depth;
     enum sighting sighting;
     bool forked;         /* it still runs its parent's program */
     bool only_as_parent; /* no record has been about the process itself */
     bool daemon;         /* restored without the run that began it */
-    bool candidate, restored, forwards_read;
+    bool candidate;      /* it called a provider, and may be an agent that no rule knows */
+    bool restored, forwards_read;
 };
 
 /* A folder that records know by its inode. */

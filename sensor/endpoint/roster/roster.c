@@ -127,7 +127,7 @@ static bool take_document(void *context, json_t *document) {
     return true;
 }
 
-enum store_status roster_load(struct roster *roster, struct store *store) {
+static enum store_status load_once(struct roster *roster, struct store *store) {
     if (!roster->loaded)
         roster->loaded =
             store->ops->documents(store, REPORTER_DOCUMENT, "", take_document, roster) == STORE_OK;
@@ -174,7 +174,7 @@ static enum store_status save_batch(const struct roster *roster, struct store *s
 enum store_status roster_save(struct roster *roster, struct store *store, nanos now, nanos pause) {
     struct roster_entry *batch[SAVE_BATCH];
     size_t count = 0;
-    enum store_status status = roster_load(roster, store);
+    enum store_status status = load_once(roster, store);
     TABLE_EACH(struct roster_entry, reporter, &roster->reporters) {
         if (status != STORE_OK)
             return status;

@@ -34,9 +34,8 @@ void roster_note(struct roster *roster, const struct event *event, const char *s
 /* Who reported from that address last, if that was at or after `since`; otherwise NULL. */
 const struct roster_entry *roster_holder(const struct roster *roster, const char *site,
                                          struct ip address, nanos since);
-enum store_status roster_load(struct roster *roster,
-                              struct store *store); /* once it has worked, a no-op */
-/* Writes each one that has changed and was not written within `pause`. */
+/* Writes each one that has changed and was not written within `pause`. The first call that reaches
+ * the store also reads what earlier runs and other processes left there. */
 enum store_status roster_save(struct roster *roster, struct store *store, nanos now, nanos pause);
 void roster_expire(struct roster *roster, nanos horizon);
 void roster_free(struct roster *roster);
