@@ -148,17 +148,23 @@ void cli_default_to_installed_config(struct cli *cli) {
         cli->config_path = INSTALLED_CONFIG;
 }
 
-bool cli_load(struct cli *cli, struct error *error) {
-    struct config *config = config_load(cli->config_path, cli->sets, error);
-    bool valid = config && sinks_check_keys(config, error);
-    struct rules *rules = valid ? rules_load(config, cli->rule_folders, error) : NULL;
-    if (!rules) {
-        config_free(config);
+bool cli_read_settings(const struct cli *cli, struct config **config, struct rules **rules,
+                       struct error *error) {
+    struct config *read = config_load(cli->config_path, cli->sets, error);
+    bool valid = read && sinks_check_keys(read, error);
+    *rules = valid ? rules_load(read, cli->rule_folders, error) : NULL;
+    if (!*rules) {
+        config_free(read);
         return false;
     }
-    cli->config = config;
-    cli->rules = rules;
-    feed_formats_use(rules_feed_formats(rules));
+    *config = read;
+    return true;
+}
+
+bool cli_load(struct cli *cli, struct error *error) {
+    if (!cli_read_settings(cli, &cli->config, &cli->rules, error))
+        return false;
+    feed_formats_use(rules_feed_formats(cli->rules));
     return true;
 }
 

@@ -42,8 +42,11 @@ struct cli {
  * and exits. */
 void cli_parse(struct cli *cli, const struct command *command, const struct cli_option *options,
                int argc, char **argv);
-/* Loads the config and rules. On failure, those in `cli` stay. On success they are replaced, and
- * the caller owns the old ones. */
+/* Reads the config and rules that the options name, without putting them to use. On success the
+ * caller owns both. */
+MUST_USE bool cli_read_settings(const struct cli *cli, struct config **config, struct rules **rules,
+                                struct error *error);
+/* Reads them into `cli`, and has feeds read in the formats of those rules. Call it once. */
 MUST_USE bool cli_load(struct cli *cli, struct error *error);
 void cli_free(struct cli *cli);
 /* Prints the message and returns `status`. */

@@ -1,11 +1,7 @@
 #include "sensor/cli/console_command.h"
 
 static bool load(const struct cli *cli, struct console_settings *out, struct error *error) {
-    struct cli own = *cli;
-    if (!cli_load(&own, error))
-        return false;
-    *out = (struct console_settings){own.config, own.rules};
-    return true;
+    return cli_read_settings(cli, &out->config, &out->rules, error);
 }
 
 struct console *console_command_open(const struct cli *cli, struct text_list from) {

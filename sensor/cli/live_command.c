@@ -35,20 +35,20 @@ struct live *live_command_open(const struct cli *cli, enum live_role role, struc
 }
 
 static void reload(struct cli *cli, struct live *live) {
-    struct cli next = *cli;
+    struct config *config = NULL;
+    struct rules *rules = NULL;
     struct error error;
-    if (!cli_load(&next, &error)) {
+    if (!cli_read_settings(cli, &config, &rules, &error) ||
+        !live_reload(live, config, rules, &error)) {
         live_note_failed_reload(live, &error);
+        rules_free(rules);
+        config_free(config);
         return;
     }
-    bool applied = live_reload(live, next.config, next.rules, &error);
-    const struct cli *unused = applied ? cli : &next;
-    rules_free(unused->rules);
-    config_free(unused->config);
-    if (applied)
-        *cli = next;
-    else
-        live_note_failed_reload(live, &error);
+    rules_free(cli->rules);
+    config_free(cli->config);
+    cli->config = config;
+    cli->rules = rules;
 }
 
 int live_command_run(struct cli *cli, enum live_role role, struct text_list feeds,

@@ -139,6 +139,7 @@ bool live_reload(struct live *live, const struct config *config, const struct ru
     live->setup.rules = rules;
     tokens_replace(&live->tokens, tokens);
     engine_reload(live->engine, config, rules);
+    feed_formats_use(rules_feed_formats(rules));
     live_apply_feeds(live);
     struct interest interest = live_interest(live);
     if (live->capture)
