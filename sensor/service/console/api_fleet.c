@@ -4,6 +4,7 @@
 #include "sensor/base/clock.h"
 #include "sensor/cases/allowance.h"
 #include "sensor/cases/usage.h"
+#include "sensor/endpoint/roster/blind.h"
 #include "sensor/output/format/words.h"
 #include "sensor/output/report/page.h"
 #include "sensor/service/console/api.h"
@@ -144,5 +145,11 @@ static void add_blind_spots(struct call *call) {
 unsigned api_get_coverage(struct call *call) {
     record_set(call->reply, "sensors", sensors_json(call->book));
     add_blind_spots(call);
+    /* The casebook does not hold the hosts, so they are left out while the store is away. */
+    const struct casebook *book = call->book;
+    struct error unused;
+    if (book->store && !*call->console->trouble.text)
+        record_set_known(call->reply, "hosts",
+                         blind_hosts(book->store, book->config, clock_wall(), &unused));
     return MHD_HTTP_OK;
 }

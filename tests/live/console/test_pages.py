@@ -181,6 +181,15 @@ def test_coverage_shows_the_sensor_and_the_page_says_when_it_is_gone(page, senso
     page.shows("#trouble", "cannot be reached")
 
 
+def test_a_quiet_host_leads_to_its_cases(page, sensor, api):
+    sensor.post(run_on(1) + run_on(2, age=3 * 3600))
+    sensor.wait_until(lambda: api.call("coverage")["hosts"]["quiet"], "the quiet host")
+    page.sign_in(api)
+    page.click("nav a", "Coverage")
+    page.click("td a", "dev-02")
+    page.lists("dev-02")
+
+
 def test_another_site_can_neither_act_nor_frame_nor_rebind(page, sensor, api):
     class Blank(BaseHTTPRequestHandler):
         def do_GET(self):

@@ -24,7 +24,7 @@ function blindHosts({quiet, without_feed: unfed, without_feed_count: allUnfed}) 
     el("h2", "Hosts that went quiet"),
     !quiet.length ? el("p.note", "Every host that has reported still does.")
       : table(["Host", "Tool", "Source", "Last reported"], quiet.map((host) => [
-        cases(host.host_id, host.host), host.tool, host.source, el("time", toMinute(host.last_seen))]), 10),
+        cases(host.host_id ?? host.host, host.host), host.tool, host.source, el("time", toMinute(host.last_seen))]), 10),
     unfed.length > 0 && [
       el("h2", "Addresses with no endpoint feed",
          allUnfed > unfed.length && el("small", ` · ${number(unfed.length)} of ${number(allUnfed)}`)),
