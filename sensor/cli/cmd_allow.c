@@ -55,6 +55,14 @@ static int change(struct triage *triage, struct allowance_change change) {
     return EXIT_DONE;
 }
 
+static int add(struct triage *triage, const struct approval *approval) {
+    struct text_list warnings =
+        rules_approval_warnings(triage->cli.rules, approval, &triage->cli.arena);
+    VIEW_EACH(warning, warnings)
+        log_line("warning: %s", *warning);
+    return change(triage, (struct allowance_change){.approval = approval});
+}
+
 static void add_row(struct grid *grid, const struct allowance_entry *entry) {
     const struct approval *approval = entry->approval;
     struct buffer providers = {0}, signals = {0};
@@ -111,7 +119,7 @@ static int work(struct triage *triage, void *options) {
     if (text_equal(words.items[0], "list"))
         return list(triage, allow);
     if (text_equal(words.items[0], "add"))
-        return change(triage, (struct allowance_change){.approval = &allow->approval});
+        return add(triage, &allow->approval);
     const struct approval *approval = allowance_find(&triage->book, words.items[1], &triage->error);
     return change(triage, (struct allowance_change){.approval = approval,
                                                     .remove = true,

@@ -27,6 +27,15 @@ static struct actor actor_of(const struct call *call) {
     return (struct actor){call->visitor.name, call->visitor.address};
 }
 
+/* Returns the reply's list, for the caller to add to. */
+static json_t *set_warnings(struct call *call, struct text_list warnings) {
+    json_t *list = json_array();
+    VIEW_EACH(warning, warnings)
+        json_array_append_new(list, json_text(*warning));
+    record_set(call->reply, "warnings", list);
+    return list;
+}
+
 /* Without `summary`, that of the last audit record is given. Frees the receipt. */
 static unsigned conclude(struct call *call, bool done, struct receipt *receipt,
                          const char *summary) {
@@ -81,13 +90,10 @@ static unsigned close_seen(struct call *call, struct closing *closing, struct se
     const char *summary = closing_summary("Closed", closing->verdict, sessions, &call->arena);
     struct receipt receipt = {0};
     bool done = action_close(call->book, closing, sessions, &receipt, &call->arena, &call->error);
-    json_t *warnings = json_array();
-    VIEW_EACH(warning, closing->warnings)
-        json_array_append_new(warnings, json_text(*warning));
+    json_t *warnings = set_warnings(call, closing->warnings);
     if (unseen)
         json_array_append_new(warnings, json_sprintf("%zu alerted meanwhile, and stay%s open",
                                                      unseen, unseen == 1 ? "s" : ""));
-    record_set(call->reply, "warnings", warnings);
     record_set_count(call->reply, "closed", sessions.count);
     return conclude(call, done, &receipt, summary);
 }
@@ -208,6 +214,7 @@ unsigned api_add_approval(struct call *call) {
         return api_refuse(call, MHD_HTTP_BAD_REQUEST, "give a reason, such as a ticket");
     if (!read_terms(call, &approval) || !approval_complete(&approval, &call->arena, &call->error))
         return MHD_HTTP_BAD_REQUEST;
+    set_warnings(call, rules_approval_warnings(call->book->rules, &approval, &call->arena));
     return change_approval(call, (struct allowance_change){.approval = &approval});
 }
 

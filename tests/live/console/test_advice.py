@@ -12,3 +12,20 @@ def test_coverage_lists_quiet_hosts_and_addresses_without_a_feed(sensor, api):
 
     sensor.post(run_on(1) + run_on(2, age=3 * HOUR) + tls_log("10.20.0.2"))
     sensor.wait_until(lambda: hosts() == (1, ["dev-02"], ["10.20.0.2"]), "the blind hosts")
+
+
+def test_the_command_warns_of_an_approval_that_nothing_can_match(sensor, command):
+    def add(agent):
+        return command("allow", "add", "--agent", agent, "--reason", "SEC-12", "--expires", "90d")
+
+    assert 'did you mean "claude-code"' in add("claude").stderr
+    assert add("claude-code").stderr == ""
+
+
+def test_the_api_warns_of_an_approval_that_nothing_can_match(api):
+    def add(provider):
+        return api.call("approvals", {"providers": [provider], "reason": "SEC-12", "expires": "9d"})
+
+    [warning] = add("api.anthropic.com")["warnings"]
+    assert 'did you mean "anthropic"' in warning
+    assert add("anthropic")["warnings"] == []
