@@ -68,11 +68,8 @@ static void add_configured_feed(struct visit *visit, const struct feed_config *f
                  "A configured feed cannot be read: %s.", error.text);
         return;
     }
-    for (struct input_file *file = found.items; file < found.items + found.count; file++) {
-        file->host = feed->host;
-        file->format = feed->format;
-        ARENA_PUSH(arena, visit->files.items, visit->files.count, *file);
-    }
+    for (size_t i = 0; i < found.count; i++)
+        ARENA_PUSH(arena, visit->files.items, visit->files.count, found.items[i]);
 }
 
 static bool find_inputs(struct visit *visit, struct error *error) {
@@ -91,6 +88,7 @@ static bool find_inputs(struct visit *visit, struct error *error) {
         return error_set(error, "give either -i or capture files, not both");
     for (size_t i = 0; named.count == visit->captures && i < config->feed_count; i++)
         add_configured_feed(visit, &config->feeds[i]);
+    feed_files_configure(&visit->files, config);
     if (!visit->captures && !visit->interfaces.count)
         visit->interfaces = config->capture.interfaces;
     return named.count || visit->interfaces.count || config->feed_count || config->sink_count ||

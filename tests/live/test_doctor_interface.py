@@ -26,6 +26,15 @@ def test_a_silent_interface_and_feeds_out_of_time(agenttap, network, tmp_path):
                                         "clock": "problem"}
 
 
+def test_no_feed_is_too_old_where_that_check_is_off(agenttap, network, tmp_path):
+    feed = recent_feed(7200)
+    feed.host("old", CLIENT).start(0, "vim")
+    result = agenttap.run("doctor", "-i", "span", "--duration", "200ms", "--format", "json",
+                          "--set", "health.feed_dead_after=0s", feed.write(tmp_path / "old.jsonl"),
+                          prefix=network.server.prefix)
+    assert statuses(result.records) == {"traffic": "problem", "feed": "ok"}
+
+
 def test_a_mirror_of_one_direction(agenttap, network):
     capture = Capture()
     for turn in range(5):

@@ -180,6 +180,16 @@ def test_configured_feeds(doctor):
         ("absent.jsonl", "problem"), ("-", "note")]
 
 
+@pytest.mark.parametrize("named", [[], ["own.jsonl"]], ids=["configured", "named too"])
+def test_a_feed_is_read_with_its_settings(doctor, tmp_path, named):
+    feed = Feed()
+    feed.host("localhost").start(0, "vim")
+    feed.write(tmp_path / "own.jsonl")
+    config = {"feeds": [{"path": "own.jsonl", "host": "build-1", "force_host": True}]}
+    result = doctor(*named, packets=office()[0].packets(), config=config)
+    assert only(result, "hosts-without-address")["summary"].endswith(": build-1.")
+
+
 @pytest.mark.needs_program("redis-server")
 def test_redis(doctor, tmp_path):
     with RedisServer(tmp_path, password="right-Zq8") as redis:

@@ -12,7 +12,7 @@ static void check_times(struct diagnoses *all, const struct sample *sample,
                         const struct config *config, const json_t *feed) {
     const char *source = record_text(feed, "source");
     nanos first = record_time(feed, "first"), last = record_time(feed, "last");
-    nanos skew = config->limits.max_skew;
+    nanos skew = config->limits.max_skew, dead_after = config->health.feed_dead_after;
     char from[TIME_TEXT_SIZE], to[TIME_TEXT_SIZE];
     if (!last)
         return;
@@ -20,7 +20,7 @@ static void check_times(struct diagnoses *all, const struct sample *sample,
         diagnose(all, (struct diagnosis){"clock", DIAGNOSIS_PROBLEM, source, .fix = CLOCK_FIX},
                  "The newest record in %s is %s in the future. That is past limits.max_skew.",
                  source, duration_words(last - sample->now, &all->arena));
-    else if (sample->now && last < sample->now - config->health.feed_dead_after)
+    else if (sample->now && dead_after && last < sample->now - dead_after)
         diagnose(all,
                  (struct diagnosis){
                      "feed-age", DIAGNOSIS_WARNING, source,
