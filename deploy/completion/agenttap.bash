@@ -11,12 +11,13 @@ _agenttap() {
         case "$command $previous" in
         "allow allow") choices="add list remove" ;;
         "inventory --format") choices="text json csv" ;;
+        "doctor --fail-on") choices="warning problem" ;;
         *" --format") choices="text json ocsf ecs cef" ;;
         *" --fail-on" | *" --min-severity") choices="info low medium high critical" ;;
         *" --stage") choices="contact session active lifecycle impact" ;;
         *" --as") choices="benign malicious inconclusive" ;;
         *" --case") choices="open isolated closed reopened" ;;
-        *" --kind") choices="agent provider editor chat container-runtime" ;;
+        *" --kind") choices="agent provider mcp-server editor chat container-runtime" ;;
         *" -i" | *" --interface") choices=$(ls /sys/class/net) ;;
         *" --user") choices=$(compgen -u) ;;
         esac

@@ -11,6 +11,10 @@
 
 enum { MAX_THREADS = 256 };
 
+/* As in deploy/systemd/agenttap.service. */
+#define INSTALLED_CONFIG "/etc/agenttap/agenttap.yaml"
+#define INSTALLED_STATE_DIR "/var/lib/agenttap"
+
 struct option_tables {
     const struct cli_option *own, *common;
 };
@@ -146,6 +150,7 @@ void cli_parse(struct cli *cli, const struct command *command, const struct cli_
 void cli_default_to_installed_config(struct cli *cli) {
     if (!cli->config_path && access(INSTALLED_CONFIG, R_OK) == 0)
         cli->config_path = INSTALLED_CONFIG;
+    cli->of_installed_sensor = text_equal(cli->config_path, INSTALLED_CONFIG);
 }
 
 bool cli_read_settings(const struct cli *cli, struct config **config, struct rules **rules,
@@ -157,6 +162,9 @@ bool cli_read_settings(const struct cli *cli, struct config **config, struct rul
         config_free(read);
         return false;
     }
+    /* The service learns its folder from systemd, so its config need not name it. */
+    if (cli->of_installed_sensor && !read->state_dir && access(INSTALLED_STATE_DIR, X_OK) == 0)
+        read->state_dir = INSTALLED_STATE_DIR;
     *config = read;
     return true;
 }

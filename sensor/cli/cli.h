@@ -30,7 +30,8 @@ struct cli {
     struct text_list sets; /* --redis is in here too, as redis.url */
     struct text_list rule_folders;
     bool redis_given;
-    unsigned threads; /* 0 where not given */
+    bool of_installed_sensor; /* see cli_default_to_installed_config() */
+    unsigned threads;         /* 0 where not given */
     enum format format;
     bool format_given;
     struct config *config; /* these two after cli_load() */
@@ -54,7 +55,7 @@ int cli_fail(enum exit_status status, const char *format, ...) PRINTF_LIKE(2, 3)
 /* Flushes stdout. Returns `status`, or EXIT_FAILED with a message if the output was lost. */
 int cli_finish_output(int status);
 
-#define INSTALLED_CONFIG "/etc/agenttap/agenttap.yaml"
-/* For commands that work on the installed sensor's state. A hunt or a second sensor must not pick
- * up its feeds and sinks unasked. Call it before cli_load(). */
+/* For commands that work on the installed sensor's state: they take its config, and with that its
+ * state folder. A hunt or a second sensor must not pick up its feeds and sinks unasked. Call it
+ * before cli_load(). */
 void cli_default_to_installed_config(struct cli *cli);

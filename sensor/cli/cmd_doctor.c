@@ -43,7 +43,7 @@ static bool load_config(struct visit *visit, struct error *error) {
     live_command_set(cli, "state_dir", visit->state_dir);
     if (!cli_load(cli, error))
         return false;
-    if (!cli->config->state_dir && text_equal(cli->config_path, INSTALLED_CONFIG))
+    if (!cli->config->state_dir && cli->of_installed_sensor)
         cli->config->state_dir = default_state_dir(&cli->arena);
     return true;
 }

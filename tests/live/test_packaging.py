@@ -56,6 +56,21 @@ def test_the_deb(build, tmp_path):
     check_runs_anywhere(root / "usr/bin/agenttap", root / "etc/agenttap/agenttap.yaml", tmp_path)
 
 
+@pytest.mark.needs_root
+@pytest.mark.needs_program("unshare")
+def test_the_services_user_finds_the_services_state(agenttap, tmp_path):
+    """As after `sudo -u agenttap`, which sets HOME and not systemd's STATE_DIRECTORY."""
+    (tmp_path / "etc/agenttap").mkdir(parents=True)
+    (tmp_path / "etc/agenttap/agenttap.yaml").write_text("version: 1\n")
+    agenttap.run("watch", "--feed", "-", stdin=agent_on("a"),
+                 env={"STATE_DIRECTORY": str(tmp_path / "lib/agenttap")})
+    installed = ["unshare", "--mount", "sh", "-ec", """mount --bind lib /var/lib
+        mount --bind etc /etc; exec unshare --map-user=999 "$@" """, "-"]
+    for command, words in ("cases", "claude-code"), ("doctor", "was stopped"):
+        assert words in agenttap.run(command, prefix=installed, cwd=tmp_path,
+                                     env={"HOME": "/var/lib/agenttap"}).stdout
+
+
 @pytest.mark.needs_program("groff")
 def test_the_man_page_has_every_command_and_option(agenttap, prefix):
     page = prefix / "share/man/man1/agenttap.1"
@@ -68,7 +83,8 @@ def test_the_man_page_has_every_command_and_option(agenttap, prefix):
 
 @pytest.mark.parametrize("typed, offered", [
     ("wa", "watch"), ("watch --fe", "--feed"), ("watch --inter", "--interface"),
-    ("watch --format o", "ocsf"), ("allow re", "remove")])
+    ("watch --format o", "ocsf"), ("allow re", "remove"), ("inventory --kind m", "mcp-server"),
+    ("doctor --fail-on w", "warning")])
 def test_completion(agenttap, typed, offered):
     script = """source deploy/completion/agenttap.bash; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
         _agenttap "$1" "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[@]}" """
