@@ -104,6 +104,12 @@ static unsigned parse_threads(const char *text) {
     return (unsigned)count;
 }
 
+void cli_set(struct cli *cli, const char *key, const char *value) {
+    if (value)
+        ARENA_PUSH(&cli->arena, cli->sets.items, cli->sets.count,
+                   arena_printf(&cli->arena, "%s=%s", key, value));
+}
+
 void cli_parse(struct cli *cli, const struct command *command, const struct cli_option *options,
                int argc, char **argv) {
     *cli = (struct cli){0};
@@ -137,9 +143,7 @@ void cli_parse(struct cli *cli, const struct command *command, const struct cli_
     if (!cli->config_path && from_environment && *from_environment)
         cli->config_path = from_environment;
     cli->redis_given = redis != NULL;
-    if (redis)
-        ARENA_PUSH(&cli->arena, cli->sets.items, cli->sets.count,
-                   arena_printf(&cli->arena, "redis.url=%s", redis));
+    cli_set(cli, "redis.url", redis);
     cli->threads = threads ? parse_threads(threads) : 0;
     cli->format_given = format != NULL;
     if (format && !format_parse(format, &cli->format))

@@ -3,7 +3,7 @@
 
 #include "parsers/base/text.h"
 #include "sensor/base/clock.h"
-#include "sensor/cli/live_command.h"
+#include "sensor/cli/cli.h"
 #include "sensor/endpoint/feeds/file.h"
 #include "sensor/network/capture/live.h"
 #include "sensor/network/capture/replay.h"
@@ -40,7 +40,7 @@ static bool read_options(struct visit *visit, struct error *error) {
 static bool load_config(struct visit *visit, struct error *error) {
     struct cli *cli = &visit->cli;
     cli_default_to_installed_config(cli);
-    live_command_set(cli, "state_dir", visit->state_dir);
+    cli_set(cli, "state_dir", visit->state_dir);
     if (!cli_load(cli, error))
         return false;
     if (!cli->config->state_dir && cli->of_installed_sensor)

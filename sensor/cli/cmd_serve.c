@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include "sensor/cli/console_command.h"
-#include "sensor/cli/live_command.h"
 #include "sensor/cli/triage_command.h"
 #include "sensor/service/supervisor.h"
 
@@ -37,7 +36,7 @@ static int run(const struct command *command, int argc, char **argv) {
                                           .text = &listen},
                                          {0}};
     triage_parse(&triage, command, TRIAGE_FROM, options, argc, argv);
-    live_command_set(&triage.cli, "console.listen", listen);
+    cli_set(&triage.cli, "console.listen", listen);
     struct console *console = NULL;
     if (triage_check_options(&triage) || triage_check_no_arguments(&triage, NULL))
         log_line("%s", triage.error.text);

@@ -1,32 +1,6 @@
-#include "sensor/cases/grid.h"
-#include "sensor/cli/triage_command.h"
-#include "sensor/output/format/words.h"
+#include <stdio.h>
 
-void triage_print_sessions(const struct triage *triage, struct session_list sessions) {
-    struct grid grid = {.headings = (const char *const[]){"SESSION", "SEVERITY", "STAGE", "VERDICT",
-                                                          "CASE", "AGENT", "HOST", "USER",
-                                                          "LAST SEEN (UTC)", NULL}};
-    size_t pending = 0;
-    for (size_t i = 0; i < sessions.count; i++) {
-        const struct case_session *session = sessions.items[i];
-        pending += session->outcome.pending;
-        if (i >= triage->limit)
-            continue;
-        char time[WORDS_SIZE];
-        const char *cells[] = {session->id,
-                               severity_name(session->outcome.severity),
-                               session->stage,
-                               session->outcome.verdict,
-                               triage_next_step(session, session->outcome.status),
-                               session->who->agent,
-                               session->who->host,
-                               session->who->user,
-                               words_time(session->last_seen, time)};
-        grid_add_row(&grid, cells, COUNT(cells));
-    }
-    grid_print(&grid, stdout);
-    triage_print_tally(triage, "session", sessions.count, pending);
-}
+#include "sensor/cli/triage_command.h"
 
 static int print_records(struct triage *triage, struct session_list sessions) {
     for (size_t i = 0; i < MIN(sessions.count, triage->limit) && !ferror(stdout); i++) {

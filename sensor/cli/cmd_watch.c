@@ -19,8 +19,8 @@ static int watch(struct cli *cli, const struct watch_options *options) {
     if (cli->arguments.count)
         return cli_fail(EXIT_USAGE, "\"%s\" is no option; write -i INTERFACE or --feed PATH",
                         cli->arguments.items[0]);
-    live_command_set(cli, "capture.interfaces", comma_separated(options->interfaces, &cli->arena));
-    live_command_set(cli, "capture.filter", options->filter);
+    cli_set(cli, "capture.interfaces", comma_separated(options->interfaces, &cli->arena));
+    cli_set(cli, "capture.filter", options->filter);
     struct error error;
     if (!live_command_load(cli, &options->live, &error))
         return cli_fail(EXIT_USAGE, "%s", error.text);

@@ -2,17 +2,11 @@
 
 #include "sensor/cli/console_command.h"
 
-void live_command_set(struct cli *cli, const char *key, const char *value) {
-    if (value)
-        ARENA_PUSH(&cli->arena, cli->sets.items, cli->sets.count,
-                   arena_printf(&cli->arena, "%s=%s", key, value));
-}
-
 bool live_command_load(struct cli *cli, const struct live_options *options, struct error *error) {
-    live_command_set(cli, "listen.feeds", options->listen);
-    live_command_set(cli, "listen.metrics", options->metrics);
-    live_command_set(cli, "capture.user", options->user);
-    live_command_set(cli, "state_dir", options->state_dir);
+    cli_set(cli, "listen.feeds", options->listen);
+    cli_set(cli, "listen.metrics", options->metrics);
+    cli_set(cli, "capture.user", options->user);
+    cli_set(cli, "state_dir", options->state_dir);
     return cli_load(cli, error);
 }
 

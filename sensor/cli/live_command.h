@@ -16,7 +16,6 @@ struct live_options {
     {"state-dir", 0, "DIR", "for sessions, feed positions and spools", .text = &(into).state_dir}
 /* clang-format on */
 
-void live_command_set(struct cli *cli, const char *key, const char *value); /* skips NULL */
 MUST_USE bool live_command_load(struct cli *cli, const struct live_options *options,
                                 struct error *error);
 /* Prints the cause and sets `status` on failure. */

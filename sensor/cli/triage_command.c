@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "sensor/cli/live_command.h"
+#include "sensor/cases/grid.h"
 #include "sensor/output/format/format.h"
 #include "sensor/output/format/words.h"
 
@@ -53,7 +53,7 @@ void triage_parse(struct triage *triage, const struct command *command, unsigned
     cli_parse(&triage->cli, command, options, argc, argv);
     arena_free(&arena);
     cli_default_to_installed_config(&triage->cli);
-    live_command_set(&triage->cli, "state_dir", triage->state_dir);
+    cli_set(&triage->cli, "state_dir", triage->state_dir);
 }
 
 int triage_misuse(struct triage *triage, const char *format, ...) {
@@ -169,4 +169,30 @@ void triage_print_tally(const struct triage *triage, const char *noun, size_t co
     if (triage->limit < count)
         printf("; %zu not shown", count - triage->limit);
     puts(".");
+}
+
+void triage_print_sessions(const struct triage *triage, struct session_list sessions) {
+    struct grid grid = {.headings = (const char *const[]){"SESSION", "SEVERITY", "STAGE", "VERDICT",
+                                                          "CASE", "AGENT", "HOST", "USER",
+                                                          "LAST SEEN (UTC)", NULL}};
+    size_t pending = 0;
+    for (size_t i = 0; i < sessions.count; i++) {
+        const struct case_session *session = sessions.items[i];
+        pending += session->outcome.pending;
+        if (i >= triage->limit)
+            continue;
+        char time[WORDS_SIZE];
+        const char *cells[] = {session->id,
+                               severity_name(session->outcome.severity),
+                               session->stage,
+                               session->outcome.verdict,
+                               triage_next_step(session, session->outcome.status),
+                               session->who->agent,
+                               session->who->host,
+                               session->who->user,
+                               words_time(session->last_seen, time)};
+        grid_add_row(&grid, cells, COUNT(cells));
+    }
+    grid_print(&grid, stdout);
+    triage_print_tally(triage, "session", sessions.count, pending);
 }

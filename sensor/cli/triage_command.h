@@ -55,6 +55,5 @@ const char *triage_next_step(const struct case_session *session, enum case_statu
 /* The line under a table. */
 void triage_print_tally(const struct triage *triage, const char *noun, size_t count,
                         size_t pending);
-
-/* cmd_sessions.c */
+/* As a table, with that line. */
 void triage_print_sessions(const struct triage *triage, struct session_list sessions);

@@ -1,5 +1,4 @@
 /* A hunt's results on stdout, in files, and at the sinks. */
-#include <signal.h>
 #include <stdio.h>
 
 #include "parsers/base/text.h"
@@ -45,7 +44,6 @@ static bool send_results(const struct hunt *hunt, const json_t *coverage, struct
                                 .sensor = config->sensor,
                                 .redis = &config->redis,
                                 .patient = true};
-    signal(SIGPIPE, SIG_IGN);
     struct sinks *sinks = sinks_open(&setup, error);
     if (!sinks)
         return false;
@@ -54,7 +52,7 @@ static bool send_results(const struct hunt *hunt, const json_t *coverage, struct
 }
 
 static bool reaches_fail_on(const struct hunt *hunt) {
-    if (!hunt->options.fails || !results_count(hunt->results, RESULT_SESSION))
+    if (!hunt->options.fails)
         return false;
     /* Sessions come by severity, and a benign one is no finding. */
     for (size_t i = 0; i < results_count(hunt->results, RESULT_SESSION); i++) {
