@@ -42,15 +42,6 @@ bool action_sessions(struct casebook *book, struct case_target target, struct ar
                                    target.file->id);
 }
 
-static const char *title_of(const struct case_session *session, struct arena *arena) {
-    struct buffer title = {0};
-    struct record_view view = case_title_view(session);
-    words_title(&title, &view);
-    const char *text = arena_strdup(arena, title.data);
-    buffer_free(&title);
-    return text;
-}
-
 static void warn_of_reach(const struct rules *rules, struct closing *closing,
                           struct session_list sessions, struct arena *arena) {
     struct text_list *warnings = &closing->warnings;
@@ -99,7 +90,7 @@ bool action_close(struct casebook *book, struct closing *closing, struct session
         json_t *audit =
             audit_add(receipt, "close", closing->actor,
                       malicious ? MAX(session->recorded.severity, SEVERITY_HIGH) : SEVERITY_INFO,
-                      "%s closed %s as %s: %s", closing->actor.name, title_of(session, arena),
+                      "%s closed %s as %s: %s", closing->actor.name, case_title(session, arena),
                       closing->verdict, closing->note);
         audit_set_target(audit, (struct case_target){session->file, session});
         record_set(audit, "verdict", json_text(closing->verdict));
@@ -129,7 +120,7 @@ bool action_assign(struct casebook *book, struct case_file *file, const char *as
     struct arena arena = {0};
     assignee = is_blank(assignee) || text_equal(assignee, "none") ? NULL : assignee;
     json_t *audit = audit_add(receipt, "assign", actor, SEVERITY_INFO, "%s assigned %s to %s.",
-                              actor.name, title_of(file->sessions, &arena), assignee ?: "nobody");
+                              actor.name, case_title(file->sessions, &arena), assignee ?: "nobody");
     arena_free(&arena);
     audit_set_target(audit, (struct case_target){file, NULL});
     record_set(audit_details(audit), "assignee", json_text(assignee));
@@ -140,7 +131,7 @@ bool action_note(struct casebook *book, struct case_target target, const char *n
                  struct actor actor, struct receipt *receipt, struct error *error) {
     struct arena arena = {0};
     json_t *audit = audit_add(receipt, "note", actor, SEVERITY_INFO, "%s noted on %s: %s",
-                              actor.name, title_of(target.file->sessions, &arena), note);
+                              actor.name, case_title(target.file->sessions, &arena), note);
     arena_free(&arena);
     audit_set_target(audit, target);
     record_set(audit_details(audit), "note", json_text(note));

@@ -28,20 +28,17 @@ struct draft {
 
 static struct candidate *candidate_of(struct draft *draft, const struct case_session *session) {
     const struct subject *who = session->who;
-    struct buffer key = {0}, title = {0};
+    struct buffer key = {0};
     buffer_printf(&key, "%s\n%s\n%s", who->agent, who->host_id, who->user ?: "");
     bool added;
     struct candidate *candidate =
         table_get(&draft->by_key, key.data, key.size, sizeof *candidate, &added);
     if (added) {
-        struct record_view view = case_title_view(session);
-        words_title(&title, &view);
         candidate->key = table_key(candidate);
-        candidate->title = arena_strdup(&draft->arena, title.data);
+        candidate->title = case_title(session, &draft->arena);
         ARENA_PUSH(&draft->arena, draft->candidates, draft->count, candidate);
     }
     buffer_free(&key);
-    buffer_free(&title);
     return candidate;
 }
 

@@ -2,8 +2,7 @@
 #pragma once
 #include "sensor/base/hash.h"
 #include "sensor/cases/casebook.h"
-
-#define SENSOR_DOCUMENT "sensor"
+#include "sensor/endpoint/roster/blind.h"
 
 /* Use that no stored session stands for: an item of an inventory, or a row of a day's totals. */
 struct use {

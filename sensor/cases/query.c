@@ -4,6 +4,7 @@
 
 #include "parsers/base/timestamp.h"
 #include "sensor/base/clock.h"
+#include "sensor/output/format/words.h"
 
 #define SEVERITIES " info low medium high critical "
 
@@ -275,7 +276,12 @@ json_t *case_to_json(struct casebook *book, const struct case_summary *summary) 
     return json;
 }
 
-struct record_view case_title_view(const struct case_session *session) {
+const char *case_title(const struct case_session *session, struct arena *arena) {
     const struct subject *who = session->who;
-    return (struct record_view){.agent = who->agent, .host = who->host, .user = who->user};
+    struct record_view view = {.agent = who->agent, .host = who->host, .user = who->user};
+    struct buffer title = {0};
+    words_title(&title, &view);
+    const char *text = arena_strdup(arena, title.data);
+    buffer_free(&title);
+    return text;
 }

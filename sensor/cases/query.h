@@ -83,5 +83,5 @@ struct case_summary query_case(struct casebook *book, const struct query *query,
                                const struct case_file *file);
 struct case_list query_cases(struct casebook *book, const struct query *query, struct arena *arena);
 json_t *case_to_json(struct casebook *book, const struct case_summary *summary);
-/* Enough of the session's record for words_title(). */
-struct record_view case_title_view(const struct case_session *session);
+/* "claude-code on dev-01 (ana)" */
+const char *case_title(const struct case_session *session, struct arena *arena);

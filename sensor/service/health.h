@@ -4,6 +4,9 @@
 #include "sensor/base/record.h"
 #include "sensor/base/table.h"
 
+/* A running process saves its status every few seconds. After this long without, it is gone. */
+#define SENSOR_SILENT_AFTER (2 * MINUTE)
+
 enum condition {
     CONDITION_PACKET_LOSS,
     CONDITION_INTERFACE_SILENT,

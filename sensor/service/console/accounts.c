@@ -1,15 +1,10 @@
 #include "sensor/service/console/accounts.h"
 
 #include <openssl/crypto.h>
-#include <openssl/sha.h>
 
 #include "sensor/output/view.h"
 
 enum { SHORTEST_TOKEN = 16 };
-
-void accounts_digest(const char *secret, uint8_t out[TOKEN_DIGEST_SIZE]) {
-    SHA256((const uint8_t *)secret, strlen(secret), out);
-}
 
 const struct account *account_with_token(const struct accounts *accounts,
                                          const uint8_t digest[TOKEN_DIGEST_SIZE]) {
@@ -47,7 +42,7 @@ static bool add_account(struct accounts *accounts, const char *name, enum consol
                          "rand -hex 24'",
                          name, SHORTEST_TOKEN);
     if (token)
-        accounts_digest(token, account.digest);
+        secret_digest(token, account.digest);
     const struct account *twin = token ? account_with_token(accounts, account.digest) : NULL;
     if (twin)
         return error_set(error, "%s and %s have the same console token; give each their own",

@@ -24,7 +24,6 @@ struct accounts {
 /* Where the config lists no account, there is one analyst, `starter`, with `starter_token`. */
 MUST_USE bool accounts_read(struct accounts *out, const struct config *config, const char *starter,
                             const char *starter_token, struct error *error);
-void accounts_digest(const char *secret, uint8_t out[TOKEN_DIGEST_SIZE]);
 /* Both give NULL where there is none. */
 const struct account *account_with_token(const struct accounts *accounts,
                                          const uint8_t digest[TOKEN_DIGEST_SIZE]);

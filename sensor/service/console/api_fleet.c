@@ -8,9 +8,9 @@
 #include "sensor/output/format/words.h"
 #include "sensor/output/report/page.h"
 #include "sensor/service/console/api.h"
+#include "sensor/service/health.h"
 
 enum { USUAL_DAYS = 30, MOST_DAYS = 3660, USUAL_ROWS = 100, MOST_ROWS = 100000 };
-#define SILENT_AFTER (2 * MINUTE)
 
 unsigned api_get_me(struct call *call) {
     const struct config *config = call->book->config;
@@ -121,7 +121,7 @@ static json_t *sensors_json(const struct casebook *book) {
          at = json_object_iter_next(book->sensors, at)) {
         json_t *sensor = json_deep_copy(json_object_iter_value(at));
         struct record_view view = view_record(sensor, NULL);
-        if (text_equal(view.state, "running") && view.time < clock_wall() - SILENT_AFTER)
+        if (text_equal(view.state, "running") && view.time < clock_wall() - SENSOR_SILENT_AFTER)
             record_set(sensor, "state", json_string("silent"));
         json_array_append_new(list, sensor);
     }

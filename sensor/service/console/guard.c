@@ -15,7 +15,6 @@ enum {
 };
 #define FAILURES_COUNT_FOR (5 * MINUTE)
 #define SIGN_IN_LASTS (12 * HOUR)
-#define BEARER "Bearer "
 
 /* It names the token and not the account, so that a token taken out of the config ends it. */
 struct sign_in {
@@ -179,7 +178,7 @@ static unsigned check_token(struct guard *guard, struct ip client, const char *t
         return MHD_HTTP_TOO_MANY_REQUESTS;
     }
     uint8_t digest[TOKEN_DIGEST_SIZE];
-    accounts_digest(token, digest);
+    secret_digest(token, digest);
     *account = account_with_token(&guard->accounts, digest);
     if (*account)
         return MHD_HTTP_OK;
@@ -190,7 +189,7 @@ static unsigned check_token(struct guard *guard, struct ip client, const char *t
 
 static struct sign_in *sign_in_of(struct guard *guard, struct MHD_Connection *connection) {
     uint8_t digest[TOKEN_DIGEST_SIZE];
-    accounts_digest(
+    secret_digest(
         MHD_lookup_connection_value(connection, MHD_COOKIE_KIND, guard->cookie_name) ?: "", digest);
     return table_find(&guard->sign_ins, digest, sizeof digest);
 }
@@ -234,7 +233,7 @@ static unsigned check_proxy(const struct guard *guard, struct MHD_Connection *co
 
 unsigned guard_identify(struct guard *guard, struct MHD_Connection *connection, struct arena *arena,
                         struct visitor *out, struct error *error) {
-    const char *authorization = request_header(connection, MHD_HTTP_HEADER_AUTHORIZATION);
+    const char *token = bearer_secret(request_header(connection, MHD_HTTP_HEADER_AUTHORIZATION));
     struct ip client = client_of(connection);
     const struct account *account = NULL;
     unsigned status;
@@ -245,9 +244,9 @@ unsigned guard_identify(struct guard *guard, struct MHD_Connection *connection, 
     if (name) {
         out->signed_in_by = "proxy";
         status = check_proxy(guard, connection, name, &account, error);
-    } else if (authorization && strncasecmp(authorization, BEARER, strlen(BEARER)) == 0) {
+    } else if (token) {
         out->signed_in_by = "token";
-        status = check_token(guard, client, authorization + strlen(BEARER), &account, error);
+        status = check_token(guard, client, token, &account, error);
     } else {
         out->signed_in_by = "cookie";
         status = check_cookie(guard, connection, &account, error);
@@ -297,7 +296,7 @@ unsigned guard_sign_in(struct guard *guard, struct MHD_Connection *connection, c
     if (account) {
         make_room(guard, account);
         uint8_t digest[TOKEN_DIGEST_SIZE];
-        accounts_digest(secret, digest);
+        secret_digest(secret, digest);
         struct sign_in *sign_in =
             table_get(&guard->sign_ins, digest, sizeof digest, sizeof *sign_in, NULL);
         memcpy(sign_in->token_digest, account->digest, TOKEN_DIGEST_SIZE);

@@ -18,7 +18,7 @@ void diagnose(struct diagnoses *all, struct diagnosis diagnosis, const char *for
     ARENA_PUSH(&all->arena, all->items, all->count, diagnosis);
 }
 
-const char *diagnosis_status_name(enum diagnosis_status status) {
+static const char *diagnosis_status_name(enum diagnosis_status status) {
     static const char *const names[] = {"ok", "note", "warning", "problem"};
     return names[status];
 }

@@ -22,7 +22,6 @@ struct diagnoses {
 /* The format gives the summary. Copies `subject`. */
 void diagnose(struct diagnoses *all, struct diagnosis diagnosis, const char *format, ...)
     PRINTF_LIKE(3, 4);
-const char *diagnosis_status_name(enum diagnosis_status status);
 enum diagnosis_status diagnoses_worst(const struct diagnoses *all);
 /* Both append whole lines, the worst first. */
 void diagnoses_as_text(const struct diagnoses *all, struct buffer *out);

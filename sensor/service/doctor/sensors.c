@@ -2,8 +2,7 @@
 #include "sensor/base/clock.h"
 #include "sensor/endpoint/roster/blind.h"
 #include "sensor/service/doctor/checks.h"
-
-#define SILENT_AFTER (2 * MINUTE)
+#include "sensor/service/health.h"
 
 static bool check_sensor(void *context, json_t *sensor) {
     struct diagnoses *all = context;
@@ -15,7 +14,7 @@ static bool check_sensor(void *context, json_t *sensor) {
     if (text_equal(record_text(sensor, "state"), "stopped"))
         diagnose(all, (struct diagnosis){"sensor", DIAGNOSIS_NOTE, .subject = name},
                  "%s on %s was stopped %s ago.", command, name, ago);
-    else if (age > SILENT_AFTER)
+    else if (age > SENSOR_SILENT_AFTER)
         diagnose(all,
                  (struct diagnosis){"sensor", DIAGNOSIS_PROBLEM, name,
                                     .fix = "Check that it runs, and read its log."},

@@ -13,7 +13,7 @@
 #include "sensor/base/list.h"
 #include "sensor/service/http/upload.h"
 
-enum { MAX_HELD_BYTES = 4 * MAX_UPLOAD_SIZE, HTTP_TOO_LARGE = 413, FAREWELL_MS = 1000 };
+enum { MAX_HELD_BYTES = 4 * MAX_UPLOAD_SIZE, FAREWELL_MS = 1000 };
 /* What the senders with one limited token may have on the way at once. */
 enum { TOKEN_BYTES = 2 * MAX_UPLOAD_SIZE, TOKEN_REQUESTS = 128 };
 
@@ -120,7 +120,7 @@ static void read_head(struct feed_server *server, struct request *request, const
     else if (encoding && !upload->gzip && strcasecmp(encoding, "identity") != 0)
         upload_refuse(upload, MHD_HTTP_UNSUPPORTED_MEDIA_TYPE, "send the body plain or as gzip");
     else if (length && strtoull(length, NULL, 10) > MAX_UPLOAD_SIZE)
-        upload_refuse(upload, HTTP_TOO_LARGE, TOO_LARGE);
+        upload_refuse(upload, MHD_HTTP_CONTENT_TOO_LARGE, TOO_LARGE);
 }
 
 /* Brings `held_bytes` in line with the body, and lets go of a body that is refused. */
@@ -184,7 +184,7 @@ static void stop_receiving(struct feed_server *server, struct request *request) 
 static void read_body(struct feed_server *server, struct request *request, struct cursor bytes) {
     struct upload *upload = &request->upload;
     if (!upload->status && upload->body.size + bytes.left > MAX_UPLOAD_SIZE)
-        upload_refuse(upload, HTTP_TOO_LARGE, TOO_LARGE);
+        upload_refuse(upload, MHD_HTTP_CONTENT_TOO_LARGE, TOO_LARGE);
     if (!upload->status)
         buffer_add(&upload->body, bytes.at, bytes.left);
     account_for_body(server, request);

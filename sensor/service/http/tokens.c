@@ -5,6 +5,17 @@
 
 #define SCHEME "Bearer "
 
+void secret_digest(const char *secret, uint8_t out[TOKEN_DIGEST_SIZE]) {
+    SHA256((const uint8_t *)secret, strlen(secret), out);
+}
+
+const char *bearer_secret(const char *authorization) {
+    if (!authorization || strncasecmp(authorization, SCHEME, strlen(SCHEME)) != 0)
+        return NULL;
+    const char *secret = authorization + strlen(SCHEME);
+    return secret + strspn(secret, " ");
+}
+
 static struct token_scope copy_scope(struct arena *arena, struct token_scope given) {
     struct token_scope copy = {.number = given.number, .site = arena_strdup(arena, given.site)};
     for (size_t i = 0; i < given.hosts.count; i++)
@@ -25,7 +36,7 @@ static bool add_token(struct token_set *set, const struct feed_token *given, str
         return error_set(error, "token %zu of listen.tokens is empty", set->count + 1);
     struct token_scope scope = {set->count + 1, given->hosts, given->addresses, given->site};
     struct bearer_token token = {.scope = copy_scope(&set->arena, scope)};
-    SHA256((const uint8_t *)secret, strlen(secret), token.digest);
+    secret_digest(secret, token.digest);
     ARENA_PUSH(&set->arena, set->items, set->count, token);
     return true;
 }
@@ -51,12 +62,8 @@ void tokens_replace(struct bearer_tokens *tokens, struct token_set set) {
 
 enum token_verdict tokens_check(struct bearer_tokens *tokens, const char *authorization,
                                 struct arena *arena, struct token_scope *scope) {
-    const char *secret = "";
-    if (authorization && strncasecmp(authorization, SCHEME, strlen(SCHEME)) == 0)
-        secret = authorization + strlen(SCHEME);
-    secret += strspn(secret, " ");
     uint8_t digest[TOKEN_DIGEST_SIZE];
-    SHA256((const uint8_t *)secret, strlen(secret), digest);
+    secret_digest(bearer_secret(authorization) ?: "", digest);
 
     pthread_mutex_lock(&tokens->lock);
     enum token_verdict verdict = tokens->set.count ? TOKEN_REFUSED : TOKEN_NONE_CONFIGURED;

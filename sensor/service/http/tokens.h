@@ -37,6 +37,10 @@ struct bearer_tokens {
 
 enum token_verdict { TOKEN_ACCEPTED, TOKEN_REFUSED, TOKEN_NONE_CONFIGURED };
 
+void secret_digest(const char *secret, uint8_t out[TOKEN_DIGEST_SIZE]);
+/* The token in an Authorization header. NULL for no header, or one of another scheme. */
+const char *bearer_secret(const char *authorization);
+
 MUST_USE bool token_set_read(struct token_set *out, const struct config *config,
                              struct error *error);
 void tokens_replace(struct bearer_tokens *tokens, struct token_set set); /* takes over `set` */

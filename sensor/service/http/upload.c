@@ -6,12 +6,7 @@
 #include "parsers/base/text.h"
 #include "sensor/base/clock.h"
 
-enum {
-    CHUNK_SIZE = 64 * 1024,
-    GZIP_ONLY = 16 + MAX_WBITS,
-    HTTP_TOO_LARGE = 413,
-    USELESS_RECORDS = 20
-};
+enum { CHUNK_SIZE = 64 * 1024, GZIP_ONLY = 16 + MAX_WBITS, USELESS_RECORDS = 20 };
 
 void upload_refuse(struct upload *upload, unsigned status, const char *error) {
     upload->status = status;
@@ -35,7 +30,8 @@ void upload_expand(struct upload *upload) {
     buffer_free(&upload->body);
     upload->body = plain;
     if (plain.size > MAX_UPLOAD_SIZE)
-        upload_refuse(upload, HTTP_TOO_LARGE, "the body expands to over 16 MiB; send less at once");
+        upload_refuse(upload, MHD_HTTP_CONTENT_TOO_LARGE,
+                      "the body expands to over 16 MiB; send less at once");
     else if (result != Z_STREAM_END)
         upload_refuse(upload, MHD_HTTP_BAD_REQUEST, "the body is not a whole gzip stream");
 }
