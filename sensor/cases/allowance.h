@@ -1,4 +1,6 @@
-/* Approvals as an analyst makes, counts and withdraws them. */
+/* Approvals as an analyst makes, counts and withdraws them. These functions are named after the
+ * `allow` command; the approval_ ones, which define and match an approval, belong to policy and
+ * the engine. */
 #pragma once
 #include "sensor/cases/audit.h"
 

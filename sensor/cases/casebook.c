@@ -202,7 +202,7 @@ static bool find_by_whole_id(struct casebook *book, const char *id, struct case_
     return out->file != NULL;
 }
 
-/* A session is found without reading all of them, which a case needs. */
+/* A session is looked up in the store by itself. Only to find a case must all sessions be read. */
 bool casebook_find(struct casebook *book, const char *id, struct case_target *out,
                    struct error *error) {
     if (!is_id(id))

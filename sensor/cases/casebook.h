@@ -15,7 +15,7 @@ struct subject {
     const char *host, *host_id, *host_known_from, *user, *agent;
     struct text_list providers, mcp_servers;
     struct approval_list candidates; /* use casebook_candidates() */
-    uint64_t candidates_of;
+    uint64_t candidates_of; /* the casebook's `approvals_generation` when they were found */
 };
 
 /* An audit record. */
@@ -59,7 +59,7 @@ struct case_session {
     struct outcome recorded;      /* as the record has it */
     bool has_triage;              /* a triage command saved the record, so `recorded` is final */
     struct outcome outcome;       /* use casebook_outcome() */
-    uint64_t outcome_of;
+    uint64_t outcome_of;          /* the casebook's `generation` when it was worked out */
     struct case_file *file;
     struct case_session *next, **link; /* within the case */
 };
@@ -94,9 +94,10 @@ struct casebook {
     struct arena approval_arena;
 
     uint64_t generation, approvals_generation; /* rise when what was worked out is stale */
-    uint64_t cursor;
-    size_t shared_at_load;
-    struct table texts, lists, subjects, saved, saved_pointers;
+    uint64_t cursor;                           /* in the store's list of changes */
+    struct table texts, lists, subjects;       /* shared between entries, and never freed singly */
+    size_t shared_at_load; /* index_shared_count() after loading, to tell how much has piled up */
+    struct table saved, saved_pointers; /* the records of saved output; see saved.c */
     struct arena arena;
 };
 

@@ -37,7 +37,7 @@ size_t index_shared_count(const struct casebook *book);
 
 /* trail.c */
 void index_decision(struct casebook *book, const char *id, const json_t *audit);
-/* uses.c */
+/* index_usage.c */
 void index_usage(struct casebook *book, const char *id, const json_t *record);
 /* saved.c */
 MUST_USE bool saved_read(struct casebook *book, struct text_list paths, struct error *error);

@@ -31,7 +31,7 @@ struct filter_name {
 
 extern const struct filter_name filter_names[FILTERS];
 
-/* Whether the word is among the choices, each of which stands between spaces. */
+/* Whether the word is in a list such as " open ended ", which starts and ends with a space. */
 bool is_choice(const char *choices, const char *word);
 
 /* A zeroed struct takes every session that is not superseded. */

@@ -6,8 +6,8 @@
 #define USAGE_KINDS " agent provider mcp-server chat editor container-runtime "
 
 struct usage_query {
-    const struct query
-        *query;              /* its host, user, since and until count, the last two in whole days */
+    /* Only its host, user, since and until apply, the last two in whole days. */
+    const struct query *query;
     const char *kind, *name; /* may be NULL */
     bool unapproved, by_day;
     struct usage_row *days; /* NULL, or room for the sum of each day from since to until */

@@ -10,7 +10,8 @@
 struct hunt_options {
     const char *temp_dir, *report, *evidence;
     nanos since, until; /* 0 and TIME_NEVER where not given */
-    bool send, fails;
+    bool send;
+    bool fails; /* --fail-on was given */
     enum severity fail_on;
 };
 

@@ -16,7 +16,8 @@
 #include "sensor/store/redis.h"
 #include "sensor/store/sqlite.h"
 
-enum { MEMORY_PER_REPORTER = 8192 }; /* it takes about a sixteenth of that */
+/* The roster holds one host for this much of limits.memory, and uses about a sixteenth of it. */
+enum { MEMORY_PER_REPORTER = 8192 };
 
 static const char *sensor_name(const struct config *config, struct arena *arena) {
     char host[HOST_NAME_MAX + 1] = {0};

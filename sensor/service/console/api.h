@@ -47,7 +47,8 @@ struct api_route {
 /* Finds the route, and checks the visitor, the parameters and the body. */
 unsigned api_admit(struct call *call, const char *method, const char *path);
 unsigned api_run(struct call *call);
-/* The lock lets go for a slow step. After api_lock(), nothing from the old `book` may be used. */
+/* A handler runs with the console's lock held, and lets go of it for a slow step. The casebook may
+ * be replaced meanwhile, so after api_lock() nothing from the old `book` may be used. */
 void api_lock(struct call *call);
 void api_unlock(struct call *call);
 

@@ -1,5 +1,5 @@
-/* Keeps a casebook up to date. A new one is read beside the old, so requests never wait for that.
- */
+/* Keeps the console's casebook up to date. When all must be read again, a new casebook is read
+ * beside the old one, so requests never wait for that. */
 #include <stdlib.h>
 
 #include "parsers/base/memory.h"

@@ -14,8 +14,8 @@ struct upload_output {
     const struct roster *roster;
     struct feed_tally tally;
     uint64_t addresses_ignored;
-    struct error
-        doubt;        /* about the last batch that was mostly unreadable, or of a feed of no use */
+    /* About the last batch that was mostly unreadable, or that came from a feed of no use. */
+    struct error doubt;
     nanos doubted_at; /* by the steady clock */
 };
 
