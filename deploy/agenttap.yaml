@@ -110,7 +110,7 @@ version: 1
 ## Daily totals of usage are kept this long.
 #usage_days: 400
 
-## The console in a browser. With `listen` set, `watch` serves it.
+## The console in a browser, which `agenttap serve` and `agenttap watch --console` serve.
 #console:
 #  listen: 127.0.0.1:8470
 #  accounts:
