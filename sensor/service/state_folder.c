@@ -12,6 +12,7 @@
 
 #include "parsers/base/text.h"
 #include "sensor/base/hash.h"
+#include "sensor/base/write.h"
 #include "sensor/store/open.h"
 
 /* The file: the text MAGIC, VERSION, both parts with their sizes, and a hash of all that. */
@@ -136,22 +137,12 @@ static void pack_part(struct buffer *out, struct cursor part) {
         buffer_add(out, part.at, part.left);
 }
 
-static bool write_whole(int file, struct cursor bytes) {
-    while (bytes.left) {
-        ssize_t written = write(file, bytes.at, bytes.left);
-        if (written < 0)
-            return false;
-        cursor_take(&bytes, (size_t)written);
-    }
-    return true;
-}
-
 static bool replace_file(const struct state_folder *state, struct cursor bytes,
                          struct error *error) {
     int folder = state->handle;
     int file =
         openat(folder, NEW_FILE_NAME, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0600);
-    bool replaced = file >= 0 && write_whole(file, bytes) && fdatasync(file) == 0 &&
+    bool replaced = file >= 0 && write_all(file, bytes) && fdatasync(file) == 0 &&
                     renameat(folder, NEW_FILE_NAME, folder, FILE_NAME) == 0 && fsync(folder) == 0;
     if (!replaced)
         error_set(error, "cannot write %s/" FILE_NAME ": %s", state->folder, strerror(errno));

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "parsers/base/buffer.h"
+#include "sensor/base/write.h"
 #include "sensor/output/report/digest.h"
 
 static bool fail(struct evidence_folder *folder, const char *name, const char *cause) {
@@ -72,14 +73,7 @@ bool folder_append(struct evidence_folder *folder, const char *subfolder, const 
     snprintf(path, sizeof path, "%s/%s", subfolder, name);
     int fd = openat(folder->fd, path, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_CLOEXEC,
                     S_IRUSR | S_IWUSR);
-    int failure = fd < 0 ? errno : 0;
-    while (!failure && bytes.left) {
-        ssize_t written = write(fd, bytes.at, bytes.left);
-        if (written >= 0)
-            cursor_take(&bytes, (size_t)written);
-        else if (errno != EINTR)
-            failure = errno;
-    }
+    int failure = fd < 0 || !write_all(fd, bytes) ? errno : 0;
     if (fd >= 0 && close(fd) != 0 && !failure)
         failure = errno;
     return !failure || fail(folder, path, strerror(failure));

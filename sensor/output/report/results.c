@@ -9,6 +9,7 @@
 #include "parsers/base/memory.h"
 #include "parsers/base/text.h"
 #include "sensor/base/table.h"
+#include "sensor/base/write.h"
 #include "sensor/engine/alerts/prevalence.h"
 #include "sensor/output/view.h"
 
@@ -80,18 +81,11 @@ static bool spill(struct results *results, struct error *error) {
         if (results->file >= 0)
             unlink(path);
     }
-    size_t done = 0;
-    while (results->file >= 0 && done < results->tail.size) {
-        ssize_t written =
-            write(results->file, results->tail.data + done, results->tail.size - done);
-        if (written < 0)
-            break;
-        done += (size_t)written;
-    }
-    if (done < results->tail.size)
+    if (results->file < 0 ||
+        !write_all(results->file, cursor_of(results->tail.data, results->tail.size)))
         return error_set(error, "cannot keep the results in %s: %s; choose another --temp-dir",
                          results->temp_dir, strerror(errno));
-    results->spilled += done;
+    results->spilled += results->tail.size;
     buffer_truncate(&results->tail, 0);
     return true;
 }

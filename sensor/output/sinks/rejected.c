@@ -14,6 +14,7 @@
 
 #include "parsers/base/memory.h"
 #include "sensor/base/clock.h"
+#include "sensor/base/write.h"
 #include "sensor/output/sinks/batch.h"
 
 enum { TURNOVER_SIZE = 8 << 20, OPEN_TRIES = 3, SEND_TRIES = 4 };
@@ -37,14 +38,9 @@ static int open_locked(int folder, const char *name, int flags, int lock) {
     return -1;
 }
 
-static bool write_all(int file, const struct buffer *bytes) {
-    for (size_t done = 0; done < bytes->size;) {
-        ssize_t written = write(file, bytes->data + done, bytes->size - done);
-        if (written <= 0)
-            return false;
-        done += (size_t)written;
-    }
-    return fdatasync(file) == 0; /* the other copy is about to go */
+/* Synced, since the other copy is about to go. */
+static bool write_safely(int file, const struct buffer *bytes) {
+    return write_all(file, cursor_of(bytes->data, bytes->size)) && fdatasync(file) == 0;
 }
 
 static void add_note(struct buffer *out, const struct delivery *delivery) {
@@ -70,7 +66,7 @@ void rejected_add(int folder, const char *stem, const struct delivery *delivery)
     int file = -1;
     for (int try = 0; try < OPEN_TRIES && file < 0; try++)
         file = open_locked(folder, name, O_WRONLY | O_APPEND | O_CREAT, LOCK_EX | LOCK_NB);
-    if (file < 0 || !write_all(file, &line))
+    if (file < 0 || !write_safely(file, &line))
         log_line("cannot keep the rejected record %s in %s: %s", delivery->id, name,
                  strerror(errno));
     if (file >= 0)
@@ -236,7 +232,7 @@ static bool replace(struct shelf *shelf, const char *name, int old, const struct
     const char *draft = arena_printf(&shelf->arena, "draft.%s", name);
     unlinkat(shelf->folder, draft, 0);
     int file = openat(shelf->folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    bool done = file >= 0 && fstat(old, &status) == 0 && write_all(file, left) &&
+    bool done = file >= 0 && fstat(old, &status) == 0 && write_safely(file, left) &&
                 (geteuid() != 0 || fchown(file, status.st_uid, status.st_gid) == 0) &&
                 renameat(shelf->folder, draft, shelf->folder, name) == 0;
     int cause = errno;
