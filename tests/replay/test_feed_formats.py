@@ -1,4 +1,5 @@
 """Formats that users describe in YAML, and feeds that give nothing or are misunderstood."""
+import json
 import re
 
 import pytest
@@ -63,6 +64,16 @@ def test_a_feed_may_overrule_the_host(agenttap, tmp_path):
     result = agenttap.hunt("--set", "feeds=[{path: feed, host: node-3, force_host: true}]", "feed",
                            cwd=tmp_path)
     assert result.session()["host"] == "node-3"
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_innermost_of_nested_feeds_counts(agenttap, tmp_path, order):
+    (tmp_path / "logs").mkdir()
+    (tmp_path / "logs/feed").write_text(lines([launch("claude")]))
+    feeds = [{"path": "logs", "host": "outer"},
+             {"path": "logs/feed", "host": "inner", "force_host": True}][::order]
+    result = agenttap.hunt("--set", f"feeds={json.dumps(feeds)}", cwd=tmp_path)
+    assert result.session()["host"] == "inner"
 
 
 def test_a_feed_of_no_use_is_a_gap_unless_it_lies_among_useful_ones(agenttap, tmp_path):

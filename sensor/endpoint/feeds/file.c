@@ -72,16 +72,29 @@ static bool is_at_or_under(const char *path, const char *top) {
     return !next || next == '/' || text_ends(top, "/");
 }
 
+/* Of nested entries the innermost counts. With `named`, only those that give a host do. */
+static const struct feed_config *entry_for(const char *path, const struct config *config,
+                                           bool named) {
+    const struct feed_config *best = NULL;
+    for (size_t i = 0; i < config->feed_count; i++) {
+        const struct feed_config *feed = &config->feeds[i];
+        if ((!named || feed->host) && is_at_or_under(path, feed->path) &&
+            (!best || strlen(feed->path) >= strlen(best->path)))
+            best = feed;
+    }
+    return best;
+}
+
 void feed_files_configure(struct input_files *files, const struct config *config) {
     for (size_t i = 0; i < files->count; i++) {
         struct input_file *file = &files->items[i];
-        for (size_t j = 0; j < config->feed_count; j++) {
-            if (is_at_or_under(file->path, config->feeds[j].path)) {
-                file->host = file->host ? file->host : config->feeds[j].host;
-                file->format = config->feeds[j].format;
-                file->site = config->feeds[j].site;
-                file->force_host = config->feeds[j].force_host;
-            }
-        }
+        const struct feed_config *feed = entry_for(file->path, config, false);
+        const struct feed_config *named = entry_for(file->path, config, true);
+        if (!feed)
+            continue;
+        file->host = file->host ?: named ? named->host : NULL;
+        file->format = feed->format;
+        file->site = feed->site;
+        file->force_host = feed->force_host;
     }
 }
