@@ -19,7 +19,6 @@ struct partition {
     struct table entries, blocks; /* both of struct entry */
     uint64_t version;
     struct deadline due;
-    bool pinned;
 };
 
 struct document {
@@ -33,13 +32,12 @@ struct sighting {
 
 struct memory_store {
     struct store store;
-    size_t bytes, max_bytes;
+    size_t bytes;
     nanos lookback, now; /* `now` is the latest time that `due` was asked about */
     nanos last_expiry;
-    uint64_t version, evicted, document_changes;
+    uint64_t version, document_changes;
     struct table partitions;
     struct deadlines deadlines;
-    size_t pinned_count;
     struct table documents; /* "TYPE ID" */
     struct table agents;    /* a table of sightings by host for each */
     struct arena news_arena;
@@ -69,7 +67,6 @@ static void remove_partition(struct memory_store *memory, struct partition *part
     remove_all(memory, &partition->entries);
     remove_all(memory, &partition->blocks);
     deadlines_remove(&memory->deadlines, &partition->due);
-    memory->pinned_count -= partition->pinned;
     table_remove(&memory->partitions, partition);
     memory->bytes -= PARTITION_OVERHEAD;
 }
@@ -79,25 +76,6 @@ static void remove_document(struct memory_store *memory, struct document *docume
     free(document->text);
     memory->document_changes++;
     table_remove(&memory->documents, document);
-}
-
-/* Pinned ones are passed over, unless there is little else. */
-static struct partition *least_missed(struct memory_store *memory) {
-    struct partition *oldest;
-    while ((oldest = table_oldest(&memory->partitions))->pinned &&
-           memory->pinned_count < memory->partitions.count - memory->partitions.count / 8)
-        table_touch(&memory->partitions, oldest);
-    return oldest;
-}
-
-/* Finished documents go before facts, which alerts may still come from. */
-static void evict(struct memory_store *memory) {
-    for (; memory->bytes > memory->max_bytes; memory->evicted++) {
-        if (memory->documents.count)
-            remove_document(memory, table_oldest(&memory->documents));
-        else
-            remove_partition(memory, least_missed(memory));
-    }
 }
 
 static void announce(struct memory_store *memory, const struct store_entry *given) {
@@ -149,13 +127,11 @@ static void put(struct memory_store *memory, const struct store_entry *given, bo
     replace_bytes(memory, entry, given->bytes);
     partition->version = ++memory->version;
     deadlines_move(&memory->deadlines, &partition->due, MIN(partition->due.time, given->due));
-    table_touch(&memory->partitions, partition);
 }
 
 static enum store_status append(struct store *store, struct store_entries entries) {
     for (size_t i = 0; i < entries.count; i++)
         put(self(store), &entries.items[i], false);
-    evict(self(store));
     return STORE_OK;
 }
 
@@ -271,12 +247,9 @@ static enum store_status commit(struct store *store, const struct store_commit *
         remove_ids(memory, partition, change->archivals, change->archival_count);
         partition->version = ++memory->version;
         deadlines_move(&memory->deadlines, &partition->due, change->next_due);
-        memory->pinned_count += (size_t)change->pinned - partition->pinned;
-        partition->pinned = change->pinned;
         if (partition->entries.count == 0)
             remove_partition(memory, partition);
     }
-    evict(memory);
     return STORE_OK;
 }
 
@@ -406,7 +379,6 @@ static enum store_status decide(struct store *store, const struct store_decision
         partition->version = ++memory->version;
         deadlines_move(&memory->deadlines, &partition->due, MIN(partition->due.time, memory->now));
     }
-    evict(memory);
     return STORE_OK;
 }
 
@@ -441,7 +413,7 @@ static enum store_status flush(struct store *store, bool durable) {
 }
 
 static struct store_stats stats(const struct store *store) {
-    return (struct store_stats){.evicted = self(store)->evicted, .bytes = self(store)->bytes};
+    return (struct store_stats){.bytes = self(store)->bytes};
 }
 
 static const char *last_error(const struct store *store) {
@@ -451,8 +423,10 @@ static const char *last_error(const struct store *store) {
 
 static void release(struct store *store) {
     struct memory_store *memory = self(store);
-    memory->max_bytes = 0;
-    evict(memory);
+    TABLE_EACH(struct document, document, &memory->documents)
+        remove_document(memory, document);
+    TABLE_EACH(struct partition, partition, &memory->partitions)
+        remove_partition(memory, partition);
     TABLE_EACH(struct table, sightings, &memory->agents)
         table_free(sightings);
     table_free(&memory->agents);
@@ -465,7 +439,7 @@ static void release(struct store *store) {
     free(memory);
 }
 
-struct store *memory_store_new(size_t memory, nanos lookback) {
+struct store *memory_store_new(nanos lookback) {
     static const struct store_ops ops = {.check = check,
                                          .append = append,
                                          .due = due,
@@ -489,7 +463,6 @@ struct store *memory_store_new(size_t memory, nanos lookback) {
                                          .free = release};
     struct memory_store *store = must_alloc(sizeof *store);
     *store = (struct memory_store){.store = {&ops, "memory"},
-                                   .max_bytes = memory,
                                    .lookback = lookback,
                                    .outbox = json_array(),
                                    .approvals = json_object(),

@@ -71,7 +71,6 @@ struct store_commit {
     size_t document_count;
     const struct store_sighting *sightings;
     size_t sighting_count;
-    bool pinned;            /* a store that is short of memory evicts other partitions first */
     const json_t *messages; /* an array of records for the outbox, or NULL */
 };
 
@@ -86,7 +85,6 @@ struct store_decision {
 };
 
 struct store_stats {
-    uint64_t evicted;            /* for lack of memory */
     uint64_t bytes;              /* that the memory store holds */
     uint64_t commands;           /* sent to a server */
     uint64_t commits, conflicts; /* on a server */

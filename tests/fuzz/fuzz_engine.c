@@ -124,7 +124,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct cursor in = cursor_of(data, size);
     struct engine_setup setup = load_policy();
     setup.live = cursor_uint(&in, 1) & 1;
-    setup.store = memory_store_new(setup.config->limits.memory, DAY);
+    setup.store = memory_store_new(DAY);
     nanos now = START;
     struct engine *engine = engine_new(&setup, now);
     for (size_t step = 0; in.left && step < MAX_STEPS; step++) {

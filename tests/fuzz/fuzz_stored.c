@@ -10,7 +10,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct error error;
     struct engine_setup setup = load_policy();
-    struct store *store = setup.store = memory_store_new(setup.config->limits.memory, DAY);
+    struct store *store = setup.store = memory_store_new(DAY);
     setup.live = true;
     struct engine *engine = engine_new(&setup, NOW);
     struct cursor in = cursor_of(data, size);

@@ -162,7 +162,7 @@ static void play(void) {
 }
 
 static void simulate(const struct config *config, const struct rules *rules) {
-    world.store = memory_store_new(config->limits.memory, TIME_MAX);
+    world.store = memory_store_new(TIME_MAX);
     world.plain_ops = world.store->ops;
     static struct store_ops ops;
     ops = *world.plain_ops;

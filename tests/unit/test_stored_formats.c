@@ -145,7 +145,7 @@ static int set_up(void **state) {
     struct error error;
     struct config *config = config_load(NULL, (struct text_list){0}, &error);
     bench.setup = (struct engine_setup){config, rules_load(config, (struct text_list){0}, &error),
-                                        memory_store_new(1 << 20, DAY), .live = true};
+                                        memory_store_new(DAY), .live = true};
     bench.engine = engine_new(&bench.setup, START);
     bench.sessions = json_array();
     *state = &bench;

@@ -1,7 +1,55 @@
-/* Gathers the figures for a hunt's `coverage` record. */
+/* Gathers the figures and the warnings for a hunt's `coverage` record. */
 #include "sensor/cli/coverage/coverage.h"
 
 #include "sensor/cli/hunt/hunt.h"
+#include "sensor/service/doctor/diagnosis.h"
+
+enum { CLOCKS_NAMED = 5 };
+
+static void warn(json_t *gaps, const char *sentence) {
+    log_line("%s", sentence);
+    json_array_append_new(gaps, json_text(sentence));
+}
+
+static bool warn_of_hosts_clocks(const struct hunt *hunt, json_t *gaps, struct arena *arena) {
+    struct host_clocks clocks = clocks_compare(&hunt->clocks, arena);
+    size_t wrong = 0;
+    for (size_t i = 0; i < clocks.count; i++) {
+        const struct host_clock *clock = &clocks.items[i];
+        if (clock->sure && MAX(clock->ahead, -clock->ahead) > hunt->cli->config->limits.max_skew &&
+            ++wrong <= CLOCKS_NAMED)
+            warn(gaps, clock_sentence(clock, arena));
+    }
+    if (wrong > CLOCKS_NAMED)
+        warn(gaps,
+             arena_printf(arena, "Further hosts whose clocks are off: %zu.", wrong - CLOCKS_NAMED));
+    return wrong;
+}
+
+/* Where no connection is on both sides, a wrong clock shows only as another period. */
+static bool warn_of_periods(const struct hunt *hunt, const struct flow_stats *packets, json_t *gaps,
+                            struct arena *arena) {
+    const struct stretches *feeds = &hunt->feed_times;
+    if (!feeds->count || !packets->first)
+        return false;
+    nanos after = feeds->items[0].first - packets->last;
+    nanos before = packets->first - feeds->items[feeds->count - 1].last;
+    if (MAX(after, before) <= hunt->cli->config->limits.max_skew)
+        return false;
+    warn(gaps, arena_printf(
+                   arena, "The feeds %s %s %s, so they are of another period or a clock is wrong.",
+                   after > 0 ? "start" : "end", duration_words(MAX(after, before), arena),
+                   after > 0 ? "after the captures end" : "before the captures start"));
+    return true;
+}
+
+static void warn_of_clocks(const struct hunt *hunt, const struct flow_stats *packets,
+                           json_t *gaps) {
+    struct arena arena = {0};
+    if (warn_of_hosts_clocks(hunt, gaps, &arena) || warn_of_periods(hunt, packets, gaps, &arena))
+        log_line("Records further apart than limits.max_skew are not joined. " CLOCK_FIX);
+    arena_free(&arena);
+}
 
 json_t *hunt_coverage(const struct hunt *hunt) {
     const struct config *config = hunt->cli->config;
@@ -26,10 +74,11 @@ json_t *hunt_coverage(const struct hunt *hunt) {
     coverage.has_wire = coverage.packets.first || hunt->has_network_logs;
     struct engine_stats *engine = &coverage.engine;
     engine->hosts_out_of_scope = results_hidden_hosts(hunt->results);
-    engine->evictions += hunt->store->ops->stats(hunt->store).evicted;
     if (!hunt->has_feeds)
         engine->wire_addresses = engine->wire_addresses_without_feed = coverage.packets.clients;
     replay_describe_inputs(hunt->replay, coverage.inputs);
     sorted_feeds_describe_inputs(hunt->feeds, coverage.inputs);
-    return coverage_record(&coverage);
+    json_t *record = coverage_record(&coverage);
+    warn_of_clocks(hunt, &coverage.packets, json_object_get(record, "gaps"));
+    return record;
 }

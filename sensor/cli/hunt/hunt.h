@@ -6,6 +6,7 @@
 #include "sensor/engine/engine.h"
 #include "sensor/network/capture/replay.h"
 #include "sensor/output/report/results.h"
+#include "sensor/service/doctor/clocks.h"
 
 struct hunt_options {
     const char *temp_dir, *report, *evidence;
@@ -34,6 +35,7 @@ struct hunt {
     struct results *results;
     nanos start, end; /* of the input, without absurd times */
     struct stretches feed_times;
+    struct clocks clocks;
     size_t missing_feeds; /* of those in the configuration */
     bool spilled;         /* `store` is a temporary file */
     bool has_feeds, has_network_logs, failed;

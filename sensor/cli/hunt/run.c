@@ -98,11 +98,13 @@ static void merge(struct hunt *hunt) {
             tick(hunt, &clock, time);
         if (event_first) {
             stretches_add(&hunt->feed_times, (struct span){time, time});
+            clocks_event(&hunt->clocks, event);
             hunt->has_network_logs |= event_is_network_log(event->kind);
             if (time <= hunt->options.until)
                 engine_event(hunt->engine, event);
             event = sorted_feeds_next(hunt->feeds);
         } else {
+            clocks_observe(&hunt->clocks, observation);
             if (observation->time <= hunt->options.until)
                 engine_observe(hunt->engine, observation);
             observation = replay_next(hunt->replay);
@@ -141,7 +143,7 @@ static bool open_stages(struct hunt *hunt) {
         return false;
     replay_on_progress(hunt->replay, progress_of_captures, &hunt->progress);
     hunt->results = results_new(hunt->options.temp_dir);
-    hunt->store = memory_store_new(SIZE_MAX, config->lookback_days * DAY);
+    hunt->store = memory_store_new(config->lookback_days * DAY);
     struct engine_setup setup = {.config = config,
                                  .rules = cli->rules,
                                  .store = hunt->store,
@@ -186,4 +188,5 @@ void hunt_release(struct hunt *hunt) {
     replay_close(hunt->replay);
     sorted_feeds_close(hunt->feeds);
     stretches_free(&hunt->feed_times);
+    clocks_free(&hunt->clocks);
 }

@@ -126,8 +126,7 @@ static void add_engine(struct page *page, const struct live *live) {
     count(page, "facts_total", stats.facts, "Facts worth storing.");
     count(page, "facts_waiting", stats.facts_waiting, "Facts that wait for the store.");
     count(page, "facts_dropped_total", stats.facts_dropped, "Facts dropped from a full buffer.");
-    count(page, "evictions_total", stats.evictions + live->store->ops->stats(live->store).evicted,
-          "Entries evicted from the engine and the in-memory store.");
+    count(page, "evictions_total", stats.evictions, "Entries evicted from the engine.");
     count(page, "alerts_total", live->alerts, "Alerts handed to this process's sinks.");
     count(page, "store_up", !live->store_down, "0 while the store is unavailable.");
     if (live->shared) {

@@ -112,7 +112,6 @@ static void check_sink(struct live *live, const struct sink_stats *sink) {
 static void check_state(struct live *live) {
     struct health *health = &live->health;
     struct engine_stats engine = live->engine_stats;
-    uint64_t evicted = engine.evictions + live->store->ops->stats(live->store).evicted;
     if (live->store_down && !live->shared)
         health_report(
             health, CONDITION_STORE_UNAVAILABLE, NULL,
@@ -122,11 +121,11 @@ static void check_state(struct live *live) {
         health_report(health, CONDITION_REDIS_UNAVAILABLE, NULL,
                       "Redis is unavailable, so facts wait in memory and alerts are late: %s.",
                       live->store->ops->last_error(live->store));
-    if (growth(&live->state_losses, evicted + engine.facts_dropped))
+    if (growth(&live->state_losses, engine.evictions + engine.facts_dropped))
         health_report(health, CONDITION_STATE_LOSS, NULL,
                       "Memory is full: %" PRIu64 " entries were evicted and %" PRIu64
                       " facts dropped. Raise limits.memory.",
-                      evicted, engine.facts_dropped);
+                      engine.evictions, engine.facts_dropped);
     if (*live->checkpoint_problem.text)
         health_report(health, CONDITION_CHECKPOINT_FAILED, NULL,
                       "Feed positions are not being saved: %s.", live->checkpoint_problem.text);

@@ -111,8 +111,6 @@ static enum store_status publish_hosts(struct publisher *publisher,
         const struct host_model *host = &hosts->items[i];
         for (size_t j = 0; j < host->session_count && status == STORE_OK; j++) {
             struct session *session = host->sessions[j];
-            partition->change.pinned |=
-                session->reported && session->root.agent && !session->sealed;
             if (session->reported)
                 status = publish_session(publisher, host, session);
             partition_wake_lazily(partition, publisher->evaluation,

@@ -1,12 +1,8 @@
-#include <stdlib.h>
-
 #include "parsers/base/text.h"
 #include "parsers/base/timestamp.h"
 #include "sensor/service/doctor/checks.h"
 
 #define NOTABLE_SKEW (10 * SECOND)
-#define CLOCK_FIX                                                                                  \
-    "Set both clocks by NTP. Whole hours suggest a tool that writes local time with no zone."
 
 static void check_times(struct diagnoses *all, const struct sample *sample,
                         const struct config *config, const json_t *feed) {
@@ -69,29 +65,20 @@ static bool check_feed(struct diagnoses *all, const json_t *feed) {
     return true;
 }
 
-static int by_value(const void *a, const void *b) {
-    return ORDER(*(const nanos *)a, *(const nanos *)b);
-}
-
 static void check_clocks(struct diagnoses *all, const struct survey *survey) {
-    size_t measured = 0, skewed = 0;
-    TABLE_EACH(struct surveyed_host, host, &survey->hosts) {
-        if (!host->offset_count)
-            continue;
-        measured++;
-        qsort(host->offsets, host->offset_count, sizeof *host->offsets, by_value);
-        nanos median = host->offsets[host->offset_count / 2], size = MAX(median, -median);
+    struct host_clocks clocks = clocks_compare(&survey->clocks, &all->arena);
+    size_t measured = clocks.count, skewed = 0;
+    for (size_t i = 0; i < measured; i++) {
+        const struct host_clock *clock = &clocks.items[i];
+        nanos size = MAX(clock->ahead, -clock->ahead);
         if (size < MIN(NOTABLE_SKEW, survey->config->limits.max_skew) || ++skewed > MAX_LISTED)
             continue;
         bool beyond = size > survey->config->limits.max_skew;
-        diagnose(
-            all,
-            (struct diagnosis){"clock", beyond ? DIAGNOSIS_PROBLEM : DIAGNOSIS_WARNING, host->name,
-                               .fix = CLOCK_FIX},
-            "The clock of %s is %s %s the capture's, going by %zu connection%s that both saw.%s",
-            host->name, duration_words(median, &all->arena), median > 0 ? "ahead of" : "behind",
-            host->offset_count, host->offset_count == 1 ? "" : "s",
-            beyond ? " That is past limits.max_skew." : "");
+        diagnose(all,
+                 (struct diagnosis){"clock", beyond ? DIAGNOSIS_PROBLEM : DIAGNOSIS_WARNING,
+                                    clock->host, .fix = CLOCK_FIX},
+                 "%s%s", clock_sentence(clock, &all->arena),
+                 beyond ? " That is past limits.max_skew." : "");
     }
     if (skewed > MAX_LISTED)
         diagnose(all, (struct diagnosis){"clock", .status = DIAGNOSIS_WARNING},

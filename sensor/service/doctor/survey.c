@@ -2,6 +2,7 @@
 
 #include "parsers/base/text.h"
 #include "sensor/base/hash.h"
+#include "sensor/facts/fact.h"
 
 enum { MAX_NAME = 64, MAX_HOSTS = 1 << 16 };
 
@@ -65,6 +66,7 @@ void survey_observe(void *context, const struct observation *seen) {
     struct surveyed_address *client = address_of(survey, seen->client.ip), *server;
     if (!client)
         return;
+    clocks_observe(&survey->clocks, seen);
     client->is_client |= seen->kind == OBSERVED_PRESENCE;
     if (seen->kind == OBSERVED_LEASE && seen->name && !client->leased_to)
         client->leased_to = arena_strdup(&survey->arena, seen->name);
@@ -123,12 +125,9 @@ static void join_socket(struct survey *survey, struct surveyed_host *host,
     const struct connection *connection = table_find(&survey->connections, &key, sizeof key);
     if (!connection || connection->repeated || net->listed)
         return;
-    nanos offset = event->time - connection->start;
     struct surveyed_address *seen_from = address_of(survey, connection->client);
-    if (has_address(event, connection->client)) {
-        if (host->offset_count < SURVEY_MAX_OFFSETS)
-            host->offsets[host->offset_count++] = offset;
-    } else if (seen_from && MAX(offset, -offset) <= SAME_CONNECTION_WITHIN) {
+    if (seen_from && !has_address(event, connection->client) &&
+        time_apart(event->time, connection->start) <= SAME_CONNECTION_WITHIN) {
         few_add(&seen_from->hosts_behind, host->name, strlen(host->name));
         host->on_wire = true;
     }
@@ -150,6 +149,7 @@ void survey_event(void *context, const struct event *event) {
     if (event->kind == EVENT_SOCKET) {
         bind_address(survey, host, event->net.client.ip);
         join_socket(survey, host, event);
+        clocks_event(&survey->clocks, event);
     }
 }
 
@@ -157,5 +157,6 @@ void survey_free(struct survey *survey) {
     table_free(&survey->addresses);
     table_free(&survey->hosts);
     table_free(&survey->connections);
+    clocks_free(&survey->clocks);
     arena_free(&survey->arena);
 }

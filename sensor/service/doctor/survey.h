@@ -3,8 +3,9 @@
 #pragma once
 #include "sensor/base/table.h"
 #include "sensor/network/flows/flows.h"
+#include "sensor/service/doctor/clocks.h"
 
-enum { SURVEY_MAX_ENTRIES = 1 << 18, SURVEY_MAX_OFFSETS = 101 };
+enum { SURVEY_MAX_ENTRIES = 1 << 18 };
 
 /* Counts distinct things exactly, up to its size. */
 struct few {
@@ -24,8 +25,6 @@ struct surveyed_address {
 struct surveyed_host {
     const char *name;
     bool has_address, on_wire;
-    nanos offsets[SURVEY_MAX_OFFSETS]; /* a socket's time in the feed, less its time on the wire */
-    size_t offset_count;
 };
 
 struct survey {
@@ -34,6 +33,7 @@ struct survey {
     struct table addresses;   /* of struct surveyed_address */
     struct table hosts;       /* of struct surveyed_host, by short name in lower case */
     struct table connections; /* by the client's port and the server */
+    struct clocks clocks;
     uint64_t lookups;
     bool full;
     struct arena arena;

@@ -29,8 +29,7 @@ static struct store_entry random_entry(uint64_t *seed, const char *const *names,
 static void two_processes_act_as_one_memory(void **state) {
     (void)state;
     static const char *const names[] = {"h:a", "h:b", "h:c", "a:d"};
-    struct store *model = memory_store_new(MEMORY, LOOKBACK),
-                 *processes[] = {store, open_another()};
+    struct store *model = memory_store_new(LOOKBACK), *processes[] = {store, open_another()};
     uint64_t seed = 1;
     for (int step = 0; step < RANDOM_STEPS; step++) {
         struct store *both[] = {model, processes[random_below(&seed, 2)]};

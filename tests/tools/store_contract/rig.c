@@ -45,7 +45,7 @@ int use_temporary_file(void **state) {
 
 int use_memory(void **state) {
     (void)state;
-    store = at_present(memory_store_new(MEMORY, LOOKBACK));
+    store = at_present(memory_store_new(LOOKBACK));
     return 0;
 }
 

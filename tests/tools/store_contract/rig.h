@@ -11,7 +11,7 @@
 #define NOW (1800000000 * SECOND)
 #define LOOKBACK (14 * DAY)
 #define OK(call) assert_int_equal(call, STORE_OK)
-enum { MEMORY = 64 << 20, RANDOM_STEPS = 2000 };
+enum { RANDOM_STEPS = 2000 };
 
 extern struct config *config;
 extern struct arena arena;
