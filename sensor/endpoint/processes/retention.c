@@ -221,14 +221,14 @@ void retention_enforce(struct tracker *tracker, struct host *host) {
     drop_groups(tracker, &tracker->bytes, goal, true);
 }
 
-static nanos life_of(struct tracker *tracker, struct item *item) {
-    const struct config *config = tracker->policy->config;
-    nanos recent = finality_delay(config->limits.max_lateness);
+/* For an item that no late record can need any more. */
+static bool has_expired(struct tracker *tracker, struct item *item, nanos idle) {
     const struct process *process = item->kind == ITEM_PROCESS ? (struct process *)item : NULL;
-    if (rank_of(tracker, item) != RANK_ORDINARY)
-        return MAX(config->lookback_days * DAY, recent);
     bool may_run = process && process->is.pid && !process->exit.time;
-    return may_run || item->kind == ITEM_FOLDER ? MAX(IDLE_PROCESS_LIFE, recent) : recent;
+    if ((may_run || item->kind == ITEM_FOLDER) && idle <= IDLE_PROCESS_LIFE)
+        return false;
+    return idle > tracker->policy->config->lookback_days * DAY ||
+           rank_of(tracker, item) == RANK_ORDINARY;
 }
 
 static void keep_citations(struct tracker *tracker, const struct item *item) {
@@ -239,14 +239,6 @@ static void keep_citations(struct tracker *tracker, const struct item *item) {
         citation_keep(tracker, ((const struct container *)item)->privilege_cited);
         citation_keep(tracker, ((const struct container *)item)->stopped);
     }
-}
-
-static void forget_uncited_paths(struct tracker *tracker) {
-    TABLE_EACH(struct host, host, &tracker->hosts)
-        for (const struct item *item = host->oldest; item; item = item->newer)
-            keep_citations(tracker, item);
-    matching_keep_citations(tracker);
-    citations_sweep(tracker);
 }
 
 void tracker_expire(struct tracker *tracker, nanos now) {
@@ -261,9 +253,12 @@ void tracker_expire(struct tracker *tracker, nanos now) {
         /* Newest first, so that a child lets go of its parent in the same sweep. */
         for (struct item *item = host->newest, *next; item; item = next) {
             next = item->older;
+            __builtin_prefetch(next);
             if (!item->holders && item->heard < horizon &&
-                item->heard < now - life_of(tracker, item))
+                has_expired(tracker, item, now - item->heard))
                 item_remove(tracker, host, item);
+            else
+                keep_citations(tracker, item);
         }
     }
     TABLE_EACH(struct group, group, &tracker->groups)
@@ -274,5 +269,6 @@ void tracker_expire(struct tracker *tracker, nanos now) {
     joins_expire(tracker, horizon);
     operations_expire(tracker, horizon);
     matching_expire(tracker, horizon);
-    forget_uncited_paths(tracker);
+    matching_keep_citations(tracker);
+    citations_sweep(tracker);
 }
