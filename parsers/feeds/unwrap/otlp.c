@@ -3,6 +3,9 @@
 #include "parsers/base/text.h"
 #include "parsers/feeds/unwrap/layers.h"
 
+/* Every record is read with its resource, so a large one would cost its size again for each. */
+enum { RESOURCE_ATTRIBUTES = 128, LONGEST_RESOURCE_VALUE = 1024 };
+
 /* An AnyValue has one member, whose name gives its type. */
 static void add_any_value(struct arena *arena, struct value *object, const char *key,
                           const struct value *any) {
@@ -14,6 +17,18 @@ static void add_any_value(struct arena *arena, struct value *object, const char 
 static void add_attributes(struct arena *arena, struct value *object, const struct value *list) {
     VALUE_EACH(attribute, list)
         add_any_value(arena, object, TEXT_AT(attribute, "key"), value_at(attribute, "value"));
+}
+
+static const struct value *read_resource(struct arena *arena, const struct value *list) {
+    struct value *resource = value_new_object(arena);
+    size_t kept = 0;
+    VALUE_EACH(attribute, list) {
+        const struct value *any = value_at(attribute, "value"), *inner = object_members(any);
+        if (inner && inner->type == VALUE_TEXT && strlen(inner->text) <= LONGEST_RESOURCE_VALUE &&
+            kept++ < RESOURCE_ATTRIBUTES)
+            add_any_value(arena, resource, TEXT_AT(attribute, "key"), any);
+    }
+    return resource;
 }
 
 static const struct value *flatten(struct arena *arena, const struct value *resource,
@@ -34,8 +49,7 @@ bool open_otlp(struct decoder *decoder, const struct value *request, const struc
     struct wrapping at = layer_inside(outer);
     bool found = false;
     VALUE_EACH(logs, value_at(request, "resourceLogs")) {
-        struct value *resource = value_new_object(arena);
-        add_attributes(arena, resource, value_at(logs, "resource.attributes"));
+        const struct value *resource = read_resource(arena, value_at(logs, "resource.attributes"));
         VALUE_EACH(scope, value_at(logs, "scopeLogs"))
             VALUE_EACH(entry, value_at(scope, "logRecords")) {
                 found = true;

@@ -1,10 +1,12 @@
 """Proxies' logs, agents' own telemetry, and the logs of databases, clouds and clusters."""
+import json
+
 import pytest
 
 from support.clock import EPOCH, MINUTE
+from support.decoding import decode_bytes
 from support.other_sources import (claude_ran, claude_says, cloudtrail, kubernetes, otlp,
-                                   postgresql,
-                                   zscaler)
+                                   postgresql, zscaler)
 from support.story import ADDRESS, ANTHROPIC, PRODUCTION, evidence, stages
 
 NAT = "198.51.100.9"
@@ -178,3 +180,16 @@ def test_a_servers_log_alone_gives_no_session_and_no_complaint(story):
                                   postgresql(22, (ADDRESS, 41001), "SELECT 1")])
     result = story.hunt()
     assert not result.sessions and result.coverage["inputs"][0]["used"] == 2
+
+
+@pytest.mark.parametrize("others, name, host", [
+    (125, "dev-01", "dev-01"), (126, "dev-01", "given"), (0, "d" * 1025, "given")],
+    ids=["fits", "too many", "too long"])
+def test_a_resource_is_read_only_up_to_its_limits(agenttap, others, name, host):
+    """It is read again with each record, so a large one would stall the engine."""
+    request = claude_ran(0, "pytest")
+    pairs = [*((f"key{number}", "x") for number in range(others)), ("host.name", name)]
+    request["resourceLogs"][0]["resource"]["attributes"] += [
+        {"key": key, "value": {"stringValue": text}} for key, text in pairs]
+    events = decode_bytes(agenttap, json.dumps(request).encode(), "given").of_type("event")
+    assert {event["host"] for event in events} == {host}
