@@ -12,7 +12,8 @@ struct http_body {
 
 struct http_request {
     /* Borrowed. `path` has no query. Like `name`, they are also set with PARSE_NEED_MORE
-     * and PARSE_TOO_BIG, if their lines came whole. */
+     * and PARSE_TOO_BIG, if their lines came whole. Both are empty where the line is damaged and
+     * starts with no method. */
     struct cursor method, path;
     struct host_name name; /* from CONNECT or an absolute URI, else from Host */
     uint16_t port;         /* 0 where none is given */

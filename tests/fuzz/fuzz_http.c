@@ -19,11 +19,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         require(code <= 999 && reply.left < size);
     for (enum parse_status status = PARSE_OK; status == PARSE_OK;) {
         struct http_request request;
+        size_t before = stream.left;
         status = http_read_request(&stream, &request);
         require_clean_name(&request.name);
         if (status != PARSE_OK)
             break;
-        require(request.method.left > 0);
+        require(stream.left < before);
+        require(request.method.left || !(request.path.left || request.connect));
         struct cursor bytewise = stream;
         enum parse_status expected = skip_bytewise(request.body, &bytewise);
         status = http_skip_body(&request.body, &stream);
