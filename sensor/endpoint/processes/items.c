@@ -13,13 +13,18 @@ void item_resize(struct tracker *tracker, struct item *item, size_t size) {
     item->size = (uint32_t)size;
 }
 
+static bool is_late(const struct tracker *tracker, const struct source *source, nanos time) {
+    return time < source->host->latest - tracker->policy->config->limits.max_skew;
+}
+
 void *item_new(struct tracker *tracker, struct source *source, enum item_kind kind, size_t size,
                struct citation cited) {
     struct item *item = must_alloc(size);
     *item = (struct item){.source = source,
                           .cited = cited,
                           .heard = MAX(cited.time, tracker->queue->now),
-                          .kind = kind};
+                          .kind = kind,
+                          .late = is_late(tracker, source, cited.time)};
     item_resize(tracker, item, size + ALLOCATION_OVERHEAD);
     LIST_LINK_NEWEST(source->host, item);
     source->host->item_count++;
@@ -40,6 +45,7 @@ struct act *act_new(struct tracker *tracker, struct source *source, enum item_ki
 
 void item_touch(struct tracker *tracker, struct item *item, nanos time) {
     item->heard = MAX(item->heard, MAX(time, tracker->queue->now));
+    item->late = is_late(tracker, item->source, time);
     item->overdue = false;
     if (item->newer) {
         LIST_UNLINK(item->source->host, item);

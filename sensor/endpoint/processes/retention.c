@@ -111,16 +111,26 @@ static enum rank rank_of(struct tracker *tracker, struct item *item) {
                : RANK_ORDINARY;
 }
 
+/* Whether records that need the item are probably still to come. A batch or a backlog is all heard
+ * at once, so there the times of the records say how far the feed has moved on. */
+static bool is_awaited(const struct tracker *tracker, const struct item *item) {
+    nanos skew = tracker->policy->config->limits.max_skew, latest = item->source->host->latest;
+    if (item->heard < tracker->queue->now - skew)
+        return false;
+    if (item->kind == ITEM_SOCKET) /* for its connection */
+        return true;
+    nanos seen =
+        item->kind == ITEM_PROCESS ? ((const struct process *)item)->last_seen : item->cited.time;
+    bool by_own_time = !item->late && item->kind != ITEM_CONTAINER;
+    return (by_own_time ? seen : item->heard) >= latest - skew;
+}
+
 /* Forgetting what has ended, or has already been reported, loses nothing. */
 static void count_eviction(struct tracker *tracker, struct item *item) {
-    nanos now = tracker->queue->now, skew = tracker->policy->config->limits.max_skew;
     struct process *process = item->kind == ITEM_PROCESS ? (struct process *)item : NULL;
-    bool waits = item->kind == ITEM_SOCKET
-                     ? item->heard >= now - skew /* for its connection */
-                     : item->heard >= MAX(now, item->source->host->latest) - skew;
     bool done =
         process ? process->exit.time != 0 : item->emitted_count || item->kind == ITEM_FOLDER;
-    if (done || (!waits && rank_of(tracker, item) == RANK_ORDINARY))
+    if (done || (!is_awaited(tracker, item) && rank_of(tracker, item) == RANK_ORDINARY))
         return;
     tracker->stats.evictions++;
     struct lineage lineage = lineage_of(tracker, process);

@@ -132,6 +132,7 @@ struct item {
     uint32_t holders; /* the pointers to it, which keep it from being forgotten */
     enum item_kind kind;
     bool windows;
+    bool late;    /* its latest record was well behind its host's newest */
     bool overdue; /* an eviction has passed it over, so it may go with its last holder */
 };
 
