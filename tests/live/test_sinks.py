@@ -161,11 +161,10 @@ def test_splunk_records_stay_spooled_until_they_are_acknowledged(deliver, closin
 
 def test_a_batch_that_splunk_never_acknowledges_is_sent_again(deliver, closing):
     splunk = closing(AcknowledgingSplunk())
-    splunk.indexing = False
+    splunk.losing = True
     sensor = deliver(splunk_sink(splunk, ack_timeout="1s"))
     sensor.wait_for_log("did not acknowledge")
-    splunk.stored.clear()  # as when an indexer crashes
-    splunk.indexing = True
+    splunk.losing = False
     wait_until_sent(sensor)
     assert {envelope["event"]["host"] for envelope in splunk.stored} == set(HOSTS)
 

@@ -111,6 +111,7 @@ class AcknowledgingSplunk(Splunk):
 
     def __init__(self) -> None:
         self.indexing = True  # clear it to leave every batch unacknowledged
+        self.losing = False  # set it to take batches and lose them, as a crashing indexer does
         self.polls: list[Request] = []
         self._batches = 0
         super().__init__()
@@ -123,6 +124,8 @@ class AcknowledgingSplunk(Splunk):
             known = self.indexing and request.headers.get("Cookie") == "node=2"
             return Reply(200, {"acks": {str(number): known and number < self._batches
                                         for number in json.loads(request.body)["acks"]}})
+        if self.losing:
+            return Reply(200, {"text": "Success", "code": 0, "ackId": 1_000_000})
         reply = super().answer(request)
         if reply.status != 200:
             return reply
