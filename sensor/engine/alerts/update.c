@@ -6,7 +6,7 @@
 #include "sensor/engine/alerts/render.h"
 
 /* Making a record costs more than all else that a fact does. So once a session has this much
- * evidence, a change to nothing but its totals waits until the last record is this old. */
+ * evidence, a change to nothing but its totals is written once in each period of this length. */
 enum { LONG_SESSION = 32 };
 #define TOTALS_EVERY (3 * MINUTE)
 
@@ -68,6 +68,12 @@ static uint64_t digest_of_inputs(const struct update *update) {
     return hash;
 }
 
+/* Each session's periods begin at a time of its own. Otherwise a fleet whose backlog was read at
+ * once would go on writing all its records in the same few seconds, and hold up alerts. */
+static nanos totals_period(const struct session *session, nanos time) {
+    return (time + (nanos)(hash_text(0, session->id) % TOTALS_EVERY)) / TOTALS_EVERY;
+}
+
 static bool totals_can_wait(const struct update *update) {
     const struct evaluation *evaluation = update->evaluation;
     const struct session *session = update->session;
@@ -75,7 +81,8 @@ static bool totals_can_wait(const struct update *update) {
     for (size_t i = 0; i < session->evidence_count; i++)
         count += 1 + session->evidence[i].linked->fact->folded.count;
     return count > LONG_SESSION && session->end > evaluation->now && !evaluation->last &&
-           time_apart(evaluation->now, update->entry->note->written) < TOTALS_EVERY;
+           totals_period(session, evaluation->now) ==
+               totals_period(session, update->entry->note->written);
 }
 
 static enum store_status add_prevalence(const struct update *update, nanos at, json_t *record) {
