@@ -1,11 +1,7 @@
 /* Small string helpers. Letter case means ASCII case. */
 #pragma once
 #include "parsers/base/buffer.h"
-
-struct text_list {
-    const char **items;
-    size_t count;
-};
+#include "parsers/base/text_list.h"
 
 static inline char ascii_lower(char byte) {
     return byte >= 'A' && byte <= 'Z' ? (char)(byte + ('a' - 'A')) : byte;

@@ -104,7 +104,7 @@ bool allowance_for_subject(const struct subject *who, struct arena *arena,
         const char *name;
         if (!take_literal(*provider, arena, &name, error))
             return false;
-        if (!view_lists(approval->providers, name))
+        if (!list_has(approval->providers, name))
             ARENA_PUSH(arena, approval->providers.items, approval->providers.count, name);
     }
     return true;

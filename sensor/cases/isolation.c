@@ -4,9 +4,9 @@ static const char *const lists_to_undo[] = {"addresses", "containers"};
 
 const char *isolation_doubt(const struct case_session *session) {
     const char *source = session->who->host_known_from;
-    if (view_lists(session->blind_spots, "shared-address"))
+    if (list_has(session->blind_spots, "shared-address"))
         return "several machines share its address";
-    if (view_lists(session->blind_spots, "ambiguous-host"))
+    if (list_has(session->blind_spots, "ambiguous-host"))
         return "more than one host fits its name or address";
     if (text_equal(source, "dhcp"))
         return "its name is known only from DHCP, where any machine can claim one";

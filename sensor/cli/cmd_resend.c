@@ -129,7 +129,7 @@ static int each_sink(struct cli *cli, const char *state_dir, bool only_list) {
     int worst = EXIT_DONE;
     for (size_t i = 0; i < config->sink_count; i++) {
         const struct sink_config *sink = &config->sinks[i];
-        if (cli->arguments.count && !view_lists(cli->arguments, sink->name))
+        if (cli->arguments.count && !list_has(cli->arguments, sink->name))
             continue;
         int status = only_list ? list(cli, sink, spools) : resend(cli, sink, spools);
         worst = MAX(worst, status);

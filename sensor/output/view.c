@@ -243,10 +243,3 @@ bool view_has_key(const char *key) {
             return true;
     return false;
 }
-
-bool view_lists(struct text_list list, const char *text) {
-    VIEW_EACH(item, list)
-        if (text_equal(*item, text))
-            return true;
-    return false;
-}

@@ -183,4 +183,3 @@ struct approval_view view_approval(const json_t *json, struct arena *arena);
 
 enum record_type record_type_named(const char *name); /* accepts NULL */
 bool view_has_key(const char *key);                   /* whether view_record() reads it */
-bool view_lists(struct text_list list, const char *text);

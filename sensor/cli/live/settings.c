@@ -28,11 +28,7 @@ static struct sink_config printing_sink(enum format format) {
 }
 
 static bool takes_summary(const struct sink_config *sink) {
-    for (size_t i = 0; i < sink->records.count; i++)
-        if (text_equal(sink->records.items[i], "session") ||
-            text_equal(sink->records.items[i], "inventory"))
-            return true;
-    return false;
+    return list_has(sink->records, "session") || list_has(sink->records, "inventory");
 }
 
 bool live_apply_sinks(struct live *live, const struct config *config, struct error *error) {
@@ -91,13 +87,6 @@ void live_apply_feeds(struct live *live) {
 struct interest live_interest(const struct live *live) {
     bool has_feeds = live->shared || live->feed_server || follower_count(live->follower);
     return engine_interest(live->setup.config, live->setup.rules, has_feeds);
-}
-
-static bool lists_equal(struct text_list a, struct text_list b) {
-    for (size_t i = 0; a.count == b.count && i < a.count; i++)
-        if (!text_equal(a.items[i], b.items[i]))
-            return false;
-    return a.count == b.count;
 }
 
 static void warn_of_fixed_settings(const struct config *old, const struct config *new) {

@@ -29,13 +29,6 @@ static bool fits_users(const char *pattern, struct text_list users) {
     return users.count > 0;
 }
 
-static bool covers_provider(const struct approval *approval, const char *provider) {
-    for (size_t i = 0; i < approval->providers.count; i++)
-        if (text_glob(approval->providers.items[i], provider))
-            return true;
-    return approval->providers.count == 0;
-}
-
 static unsigned mismatches(const struct approval *approval, const struct applicant *applicant) {
     unsigned found = 0;
     if (approval->agent && !(applicant->agent && text_glob(approval->agent, applicant->agent)))
@@ -89,7 +82,8 @@ signal_set approvals_apply(struct approval_list approvals, const struct applican
         unsigned found = mismatches(approval, applicant);
         bool helps = providers.count == 0;
         for (size_t j = 0; j < providers.count && !found; j++)
-            if (covers_provider(approval, providers.items[j]))
+            if (!approval->providers.count ||
+                list_has_glob(approval->providers, providers.items[j]))
                 helps = covered[j] = true;
         if (!found && helps) {
             first = first ?: approval;

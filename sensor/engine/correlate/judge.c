@@ -19,14 +19,6 @@ struct replay {
     struct judgement highest;
 };
 
-static bool add_distinct(struct arena *arena, struct text_list *list, const char *text) {
-    for (size_t i = 0; i < list->count; i++)
-        if (text_equal(list->items[i], text))
-            return false;
-    ARENA_PUSH(arena, list->items, list->count, text);
-    return true;
-}
-
 static bool harms_asset(const struct evidence *piece) {
     return piece->signal == SIGNAL_DESTRUCTIVE && piece->linked->fact->asset;
 }
@@ -74,9 +66,9 @@ static void absorb(struct replay *replay, const struct evidence *piece) {
     applicant->host_from_dhcp = replay->tie == TIE_DHCP;
     applicant->time = linked->moment;
     if (piece->signal == SIGNAL_LLM || piece->signal == SIGNAL_AGENT_LOOP)
-        add_distinct(arena, &applicant->providers, linked->fact->net.provider);
+        list_add_once(&applicant->providers, linked->fact->net.provider, arena);
     if (!applicant->agent)
-        add_distinct(arena, &applicant->users, linked_user(linked));
+        list_add_once(&applicant->users, linked_user(linked), arena);
 }
 
 static enum stage stage_of(const struct replay *replay) {
@@ -184,7 +176,7 @@ void session_judge(struct session *session, const struct host_model *host,
                             .session = session,
                             .applicant = {.agent = session->root.agent, .host = &host->is}};
     if (session->root.agent)
-        add_distinct(evaluation->arena, &replay.applicant.users, session->user);
+        list_add_once(&replay.applicant.users, session->user, evaluation->arena);
     /* An approval must fit every user of a session, so the first one finds all that can. */
     const char *user = session->root.agent ? session->user : linked_user(session->evidence->linked);
     replay.approvals = approval_index_find(evaluation->approvals, session->root.agent, &host->is,

@@ -10,8 +10,8 @@ static const char *const event_kinds[RECORD_TYPES] = {
 static const int scores[] = {0, 21, 47, 73, 99};
 
 static void add_once(struct text_list *list, const char *text, struct arena *arena) {
-    if (text && !view_lists(*list, text))
-        ARENA_PUSH(arena, list->items, list->count, text);
+    if (text)
+        list_add_once(list, text, arena);
 }
 
 static json_t *categories_of(const struct record_view *finding) {

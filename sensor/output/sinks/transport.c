@@ -29,7 +29,7 @@ static struct text_list own_keys(struct arena *arena) {
     struct text_list keys = {0};
     for (size_t i = 0; i < COUNT(types); i++)
         for (size_t n = 0; n < TRANSPORT_KEYS_MAX && types[i]->keys[n]; n++)
-            if (!view_lists(keys, types[i]->keys[n]))
+            if (!list_has(keys, types[i]->keys[n]))
                 ARENA_PUSH(arena, keys.items, keys.count, types[i]->keys[n]);
     return keys;
 }
@@ -40,7 +40,7 @@ static bool check_key(struct reading *reading, const struct node *map, const str
         if (text_equal(field->key, entry->key))
             return true;
     struct text_list keys = own_keys(reading->arena);
-    if (!view_lists(keys, entry->key))
+    if (!list_has(keys, entry->key))
         return fail_unknown_key(reading, map, entry, sink_section.fields, keys);
     const char *text;
     return entry->kind == NODE_EMPTY || read_text(reading, entry, NULL, (void *)&text);

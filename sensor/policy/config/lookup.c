@@ -2,15 +2,8 @@
 #include "parsers/base/text.h"
 #include "sensor/policy/config/config.h"
 
-static bool any_glob(struct text_list patterns, const char *text) {
-    for (size_t i = 0; text && i < patterns.count; i++)
-        if (text_glob(patterns.items[i], text))
-            return true;
-    return false;
-}
-
 bool targets_have_name(const struct target_list *targets, const char *name) {
-    return any_glob(targets->names, name);
+    return list_has_glob(targets->names, name);
 }
 
 bool targets_have_address(const struct target_list *targets, struct ip ip) {
@@ -43,7 +36,7 @@ bool config_in_scope(const struct config *config, const char *host, const char *
     for (size_t i = 0; host && i < scope.count; i++)
         if (is_short_name_of(scope.items[i], host) || is_short_name_of(host, scope.items[i]))
             return true;
-    return scope.count == 0 || any_glob(scope, host) || any_glob(scope, host_id);
+    return scope.count == 0 || list_has_glob(scope, host) || list_has_glob(scope, host_id);
 }
 
 const struct sandbox *config_sandbox_of_address(const struct config *config, struct ip ip) {
@@ -57,7 +50,8 @@ const struct sandbox *config_sandbox_of_container(const struct config *config, c
                                                   const char *namespace_name) {
     for (size_t i = 0; i < config->sandbox_count; i++) {
         const struct sandbox *sandbox = &config->sandboxes[i];
-        if (any_glob(sandbox->containers, name) || any_glob(sandbox->namespaces, namespace_name))
+        if (list_has_glob(sandbox->containers, name) ||
+            list_has_glob(sandbox->namespaces, namespace_name))
             return sandbox;
     }
     return NULL;

@@ -2,20 +2,6 @@
 #include "parsers/base/text.h"
 #include "sensor/policy/rules/model.h"
 
-bool list_has(struct text_list list, const char *text) {
-    for (size_t i = 0; i < list.count; i++)
-        if (list.items[i][0] == text[0] && strcmp(list.items[i], text) == 0)
-            return true;
-    return false;
-}
-
-bool list_has_glob(struct text_list list, const char *text) {
-    for (size_t i = 0; text && i < list.count; i++)
-        if (glob_fits(list.items[i], text))
-            return true;
-    return false;
-}
-
 static bool is_letter_option(const char *name) {
     return name[0] == '-' && name[1] && name[1] != '*' && !name[2];
 }

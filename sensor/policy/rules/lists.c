@@ -73,10 +73,3 @@ struct text_list list_words(const struct rules *rules, const char *id) {
             return list->words;
     return (struct text_list){0};
 }
-
-bool list_selects(struct text_list list, const char *text) {
-    for (size_t i = list.count; i--;)
-        if (glob_fits(list.items[i] + (*list.items[i] == '!'), text))
-            return *list.items[i] != '!';
-    return false;
-}

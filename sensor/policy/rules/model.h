@@ -326,9 +326,5 @@ void secrets_strip(const struct rules *rules, struct buffer *text);
 
 #define REDACTED "[redacted]"
 
-bool list_has(struct text_list list, const char *text); /* exactly */
 /* Letter case matters only in options of one letter. */
 bool list_has_option(struct text_list list, const char *name);
-bool list_has_glob(struct text_list list, const char *text); /* accepts NULL */
-/* The last pattern that fits decides, and one that starts with ! says no. */
-bool list_selects(struct text_list list, const char *text);

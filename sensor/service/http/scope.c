@@ -5,13 +5,6 @@
 /* Long enough to span a quiet host's records, and short enough for an address to pass on. */
 #define ADDRESS_HELD_FOR HOUR
 
-static bool covers(const struct token_scope *scope, const char *name) {
-    for (size_t i = 0; name && i < scope->hosts.count; i++)
-        if (text_glob(scope->hosts.items[i], name))
-            return true;
-    return false;
-}
-
 /* Addresses in a pool or behind a NAT change hands all the time. */
 static bool is_held_by_another(const struct scope_check *check, const char *site,
                                struct ip address) {
@@ -20,7 +13,7 @@ static bool is_held_by_another(const struct scope_check *check, const char *site
         return false;
     const struct roster_entry *holder = roster_holder(check->roster, site ?: check->config->site,
                                                       address, check->now - ADDRESS_HELD_FOR);
-    return holder && !covers(check->scope, reporter_name(holder));
+    return holder && !list_has_glob(check->scope->hosts, reporter_name(holder));
 }
 
 static bool may_claim(struct scope_check *check, const char *site, struct ip address) {
@@ -50,7 +43,7 @@ static void confine_addresses(struct scope_check *check, struct event *event, st
 static void confine_id(const struct token_scope *scope, struct event_host *host,
                        struct arena *arena) {
     char *name = arena_text(arena, host->name, short_name_length(host->name));
-    bool by_short_name = covers(scope, name);
+    bool by_short_name = list_has_glob(scope->hosts, name);
     if (!by_short_name)
         name = arena_strdup(arena, host->name);
     if (host->id || !by_short_name)
@@ -63,7 +56,7 @@ bool scope_confine(struct scope_check *check, struct event *event, struct arena 
         return true;
     /* A network log speaks about any host, whatever name it is posted under. */
     if (event_is_network_log(event->kind) ||
-        (scope->hosts.count && !covers(scope, event->host.name ?: event->host.id)))
+        (scope->hosts.count && !list_has_glob(scope->hosts, event->host.name ?: event->host.id)))
         return false;
     confine_addresses(check, event, arena);
     if (scope->hosts.count && event->host.name)

@@ -9,20 +9,6 @@
 
 enum { SCAN_PAGE = 2000, FETCH_BATCH = 200 };
 
-static int order_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-static void sort_without_repeats(struct text_list *names) {
-    if (names->count)
-        qsort(names->items, names->count, sizeof *names->items, order_names);
-    size_t kept = 0;
-    for (size_t i = 0; i < names->count; i++)
-        if (!kept || !text_equal(names->items[kept - 1], names->items[i]))
-            names->items[kept++] = names->items[i];
-    names->count = kept;
-}
-
 /* The names in the index of keys that match the pattern. A scan may give one twice. */
 static bool list_keys(struct redis_store *store, const char *pattern, struct arena *arena,
                       struct text_list *names) {
@@ -43,7 +29,7 @@ static bool list_keys(struct redis_store *store, const char *pattern, struct are
         cursor = arena_strdup(arena, reply_text(reply_item(reply, 0)));
         freeReplyObject(reply);
     } while (strtoull(cursor, NULL, 10));
-    sort_without_repeats(names);
+    list_sort(names);
     return true;
 }
 
