@@ -1,10 +1,11 @@
-#include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <unistd.h>
 
 #include "parsers/base/text.h"
 #include "parsers/base/timestamp.h"
+#include "sensor/base/input/walk.h"
 #include "sensor/cli/hunt/hunt.h"
 #include "sensor/endpoint/feeds/file.h"
 #include "sensor/output/sinks/sinks.h"
@@ -34,16 +35,6 @@ static bool parse_options(struct hunt_options *options, const char *since, const
                      fail_on);
 }
 
-static bool is_in_use(const char *folder) {
-    DIR *listing = opendir(folder);
-    bool in_use = false;
-    for (const struct dirent *entry; listing && !in_use && (entry = readdir(listing));)
-        in_use = !text_equal(entry->d_name, ".") && !text_equal(entry->d_name, "..");
-    if (listing)
-        closedir(listing);
-    return in_use;
-}
-
 /* Before the hunt, which may take hours. */
 static bool check_destinations(struct hunt *hunt, struct error *error) {
     const struct hunt_options *options = &hunt->options;
@@ -52,7 +43,9 @@ static bool check_destinations(struct hunt *hunt, struct error *error) {
     if (options->report && access(options->report, W_OK) != 0 &&
         access(dirname(arena_strdup(&hunt->cli->arena, options->report)), W_OK) != 0)
         return error_set(error, "--report %s: %s", options->report, strerror(errno));
-    if (options->evidence && is_in_use(options->evidence))
+    struct text_list names;
+    if (options->evidence &&
+        folder_names(AT_FDCWD, options->evidence, "", &hunt->cli->arena, &names) && names.count)
         return error_set(error, "--evidence %s: the folder is not empty; name a new one",
                          options->evidence);
     if (options->send && !hunt->cli->config->sink_count)

@@ -1,9 +1,10 @@
 #include <errno.h>
-#include <glob.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
+#include "sensor/base/input/walk.h"
 #include "sensor/cli/cli.h"
 #include "sensor/output/format/words.h"
 #include "sensor/output/sinks/rejected.h"
@@ -31,25 +32,19 @@ static int check_usage(const struct cli *cli) {
  * or records in it would pass for sent. */
 static bool find_spools(struct cli *cli, const char *parent, struct text_list *spools,
                         struct error *error) {
-    struct buffer pattern = {0};
-    for (const char *byte = parent; *byte; byte++)
-        buffer_printf(&pattern, "%s%c", strchr("*?[\\", *byte) ? "\\" : "", *byte);
-    buffer_add_text(&pattern, "/*/");
-    glob_t found = {0};
-    bool fine = glob(pattern.data, GLOB_ERR, NULL, &found) != GLOB_ABORTED ||
-                error_set(error, "cannot read %s: %s; give the sensor's --state-dir", parent,
-                          strerror(errno));
-    for (size_t i = 0; i < found.gl_pathc && fine; i++) {
-        const char *spool = arena_printf(&cli->arena, "%sspool", found.gl_pathv[i]);
+    struct text_list names;
+    if (!folder_names(AT_FDCWD, parent, "", &cli->arena, &names))
+        return error_set(error, "cannot read %s: %s; give the sensor's --state-dir", parent,
+                         strerror(errno));
+    for (size_t i = 0; i < names.count; i++) {
+        const char *spool = arena_printf(&cli->arena, "%s/%s/spool", parent, names.items[i]);
         if (access(spool, F_OK) == 0)
             ARENA_PUSH(&cli->arena, spools->items, spools->count, spool);
         else if (errno == EACCES)
-            fine = error_set(error, "cannot read %s; run this as the sensor's account", spool);
+            return error_set(error, "cannot read %s; run this as the sensor's account", spool);
     }
-    globfree(&found);
-    buffer_free(&pattern);
-    return fine && (spools->count ||
-                    error_set(error, "%s holds no spool; give the sensor's --state-dir", parent));
+    return spools->count ||
+           error_set(error, "%s holds no spool; give the sensor's --state-dir", parent);
 }
 
 static void print(struct buffer *line) {

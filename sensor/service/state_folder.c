@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #include "parsers/base/text.h"
+#include "sensor/base/file.h"
 #include "sensor/base/hash.h"
-#include "sensor/base/write.h"
 #include "sensor/store/open.h"
 
 /* The file: the text MAGIC, VERSION, both parts with their sizes, and a hash of all that. */
@@ -76,14 +76,6 @@ void state_close(struct state_folder *state) {
     arena_free(&state->arena);
 }
 
-static bool read_whole(int file, struct buffer *out) {
-    char chunk[64 * 1024];
-    ssize_t got;
-    while ((got = read(file, chunk, sizeof chunk)) > 0)
-        buffer_add(out, chunk, (size_t)got);
-    return got == 0;
-}
-
 static struct cursor unpack_part(struct cursor *from) {
     size_t size = cursor_unpack_number(from);
     return cursor_take(from, size);
@@ -123,7 +115,7 @@ bool state_load(struct state_folder *state, struct buffer *storage, struct check
     if (file < 0 && errno == ENOENT)
         return true;
     buffer_add_text(storage, "");
-    bool whole = file >= 0 && read_whole(file, storage);
+    bool whole = file >= 0 && read_all(file, SIZE_MAX, storage);
     if (!whole)
         error_set(error, "cannot read %s/" FILE_NAME ": %s", state->folder, strerror(errno));
     if (file >= 0)

@@ -1,10 +1,11 @@
 #include "sensor/store/open.h"
 
 #include <errno.h>
-#include <glob.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "sensor/base/input/walk.h"
 #include "sensor/store/redis.h"
 #include "sensor/store/sqlite.h"
 
@@ -38,13 +39,14 @@ static struct text_list folders_with_a_store(const char *parent, struct arena *a
     for (size_t i = 0; i < COUNT(exact) && !found.count; i++)
         if (may_hold_store(exact[i], arena))
             ARENA_PUSH(arena, found.items, found.count, exact[i]);
-    glob_t hashed = {0};
-    if (!found.count && glob(arena_printf(arena, "%s/watch-*", parent), 0, NULL, &hashed) == 0)
-        for (size_t i = 0; i < hashed.gl_pathc; i++)
-            if (may_hold_store(hashed.gl_pathv[i], arena))
-                ARENA_PUSH(arena, found.items, found.count,
-                           arena_strdup(arena, hashed.gl_pathv[i]));
-    globfree(&hashed);
+    struct text_list hashed = {0};
+    if (!found.count)
+        folder_names(AT_FDCWD, parent, "watch-", arena, &hashed);
+    for (size_t i = 0; i < hashed.count; i++) {
+        const char *folder = arena_printf(arena, "%s/%s", parent, hashed.items[i]);
+        if (may_hold_store(folder, arena))
+            ARENA_PUSH(arena, found.items, found.count, folder);
+    }
     return found;
 }
 

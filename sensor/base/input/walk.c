@@ -1,6 +1,7 @@
 #include "sensor/base/input/walk.h"
 
 #include <dirent.h>
+#include <stdlib.h>
 
 #include "parsers/base/text.h"
 
@@ -17,6 +18,10 @@ static bool is_being_listed(const struct level *level, const struct stat *folder
     return level;
 }
 
+static int is_entry(const struct dirent *entry) {
+    return !text_equal(entry->d_name, ".") && !text_equal(entry->d_name, "..");
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it
 static bool list(const struct folder_walk *walk, const char *path, const struct level *outer,
                  bool *stopped) {
@@ -27,8 +32,7 @@ static bool list(const struct folder_walk *walk, const char *path, const struct 
     fstat(dirfd(folder), &level.status);
     for (const struct dirent *entry; !*stopped && (entry = readdir(folder));) {
         const char *name = entry->d_name;
-        if (text_equal(name, ".") || text_equal(name, "..") ||
-            (walk->wants && !walk->wants(walk->context, name)))
+        if (!is_entry(entry) || (walk->wants && !walk->wants(walk->context, name)))
             continue;
         const char *inner = arena_printf(walk->arena, "%s%s%s", path,
                                          !*path || text_ends(path, "/") ? "" : "/", name);
@@ -46,4 +50,19 @@ static bool list(const struct folder_walk *walk, const char *path, const struct 
 bool folder_walk(const struct folder_walk *walk, const char *folder) {
     bool stopped = false;
     return list(walk, folder, NULL, &stopped);
+}
+
+bool folder_names(int at, const char *path, const char *prefix, struct arena *arena,
+                  struct text_list *names) {
+    struct dirent **entries = NULL;
+    int count = scandirat(at, path, &entries, is_entry, NULL);
+    *names = (struct text_list){0};
+    for (int i = 0; i < count; i++) {
+        if (text_starts(entries[i]->d_name, prefix))
+            ARENA_PUSH(arena, names->items, names->count, arena_strdup(arena, entries[i]->d_name));
+        free(entries[i]);
+    }
+    free((void *)entries);
+    list_sort(names);
+    return count >= 0;
 }

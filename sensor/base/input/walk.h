@@ -1,8 +1,8 @@
-/* The one way to list a folder's files. */
+/* Lists a folder: with all that lies below it, or only its own names. */
 #pragma once
 #include <sys/stat.h>
 
-#include "parsers/base/arena.h"
+#include "parsers/base/text_list.h"
 
 struct folder_walk {
     unsigned depth;     /* how many levels of subfolders to enter */
@@ -19,3 +19,7 @@ struct folder_walk {
 /* False, with errno, if `folder` itself cannot be listed. "" is the working folder, and puts
  * nothing before the names. */
 bool folder_walk(const struct folder_walk *walk, const char *folder);
+/* The names that start with `prefix`, sorted. `path` is taken from the open folder `at`, as in
+ * openat(). False, with errno, if it cannot be listed. */
+bool folder_names(int at, const char *path, const char *prefix, struct arena *arena,
+                  struct text_list *names);

@@ -1,6 +1,5 @@
 #include "sensor/output/report/folder.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -11,27 +10,14 @@
 #include <unistd.h>
 
 #include "parsers/base/buffer.h"
-#include "sensor/base/write.h"
+#include "sensor/base/file.h"
+#include "sensor/base/input/walk.h"
 #include "sensor/output/report/digest.h"
 
 static bool fail(struct evidence_folder *folder, const char *name, const char *cause) {
     folder->failed = true;
     return error_set(folder->error, "cannot write evidence to %s%s%s: %s", folder->path,
                      *name ? "/" : "", name, cause);
-}
-
-static int is_not_a_dot(const struct dirent *entry) {
-    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
-}
-
-static int by_name(const struct dirent **a, const struct dirent **b) {
-    return strcmp((*a)->d_name, (*b)->d_name);
-}
-
-static void free_entries(struct dirent **entries, int count) {
-    for (int i = 0; i < count; i++)
-        free(entries[i]);
-    free(entries);
 }
 
 bool folder_create(struct evidence_folder *folder, const char *path, struct error *error) {
@@ -43,12 +29,12 @@ bool folder_create(struct evidence_folder *folder, const char *path, struct erro
         return fail(folder, "", strerror(errno));
     if (status.st_uid != geteuid())
         return fail(folder, "", "it belongs to another user; name a new folder");
-    struct dirent **entries = NULL;
-    int count = scandirat(folder->fd, ".", &entries, is_not_a_dot, NULL);
-    if (count < 0)
+    struct arena arena = {0};
+    struct text_list names;
+    if (!folder_names(folder->fd, ".", "", &arena, &names))
         return fail(folder, "", strerror(errno));
-    free_entries(entries, count);
-    if (count)
+    arena_free(&arena);
+    if (names.count)
         return fail(folder, "",
                     "it is not empty, and evidence is never overwritten; "
                     "name a new folder");
@@ -82,19 +68,19 @@ bool folder_append(struct evidence_folder *folder, const char *subfolder, const 
 bool folder_seal(struct evidence_folder *folder, const char *subfolder) {
     if (folder->failed)
         return false;
-    struct dirent **entries = NULL;
-    int count = scandirat(folder->fd, subfolder, &entries, is_not_a_dot, by_name);
-    if (count < 0)
+    struct arena arena = {0};
+    struct text_list names;
+    if (!folder_names(folder->fd, subfolder, "", &arena, &names))
         return fail(folder, subfolder, strerror(errno));
     struct buffer sums = {0};
-    for (int i = 0; i < count && !folder->failed; i++) {
+    for (size_t i = 0; i < names.count && !folder->failed; i++) {
         char path[PATH_MAX], digest[DIGEST_HEX_SIZE] = "";
-        snprintf(path, sizeof path, "%s/%s", subfolder, entries[i]->d_name);
+        snprintf(path, sizeof path, "%s/%s", subfolder, names.items[i]);
         folder->failed = !digest_file(folder->fd, path, digest, folder->error);
-        buffer_printf(&sums, "%s  %s\n", digest, entries[i]->d_name);
+        buffer_printf(&sums, "%s  %s\n", digest, names.items[i]);
     }
     bool sealed = folder_append(folder, subfolder, "SHA256SUMS", cursor_of(sums.data, sums.size));
     buffer_free(&sums);
-    free_entries(entries, count);
+    arena_free(&arena);
     return sealed;
 }

@@ -8,8 +8,8 @@
 #include "parsers/base/arena.h"
 #include "parsers/base/memory.h"
 #include "parsers/base/text.h"
+#include "sensor/base/file.h"
 #include "sensor/base/table.h"
-#include "sensor/base/write.h"
 #include "sensor/engine/alerts/prevalence.h"
 #include "sensor/output/view.h"
 

@@ -1,6 +1,5 @@
 #include "sensor/output/sinks/rejected.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -14,7 +13,8 @@
 
 #include "parsers/base/memory.h"
 #include "sensor/base/clock.h"
-#include "sensor/base/write.h"
+#include "sensor/base/file.h"
+#include "sensor/base/input/walk.h"
 #include "sensor/output/sinks/batch.h"
 
 enum { TURNOVER_SIZE = 8 << 20, OPEN_TRIES = 3, SEND_TRIES = 4 };
@@ -107,26 +107,8 @@ static void shelf_close(struct shelf *shelf) {
 
 /* Oldest first. */
 static bool list_kept(struct shelf *shelf, struct text_list *names) {
-    struct dirent **entries;
-    int count = scandirat(shelf->folder, ".", &entries, NULL, alphasort);
-    if (count < 0)
-        return fail(shelf, "list", "");
-    for (int i = 0; i < count; i++) {
-        if (text_starts(entries[i]->d_name, shelf->kept))
-            ARENA_PUSH(&shelf->arena, names->items, names->count,
-                       arena_strdup(&shelf->arena, entries[i]->d_name));
-        free(entries[i]);
-    }
-    free((void *)entries);
-    return true;
-}
-
-static bool read_all(int file, struct buffer *out) {
-    char chunk[1 << 16];
-    ssize_t got;
-    while ((got = read(file, chunk, sizeof chunk)) > 0)
-        buffer_add(out, chunk, (size_t)got);
-    return got == 0;
+    return folder_names(shelf->folder, ".", shelf->kept, &shelf->arena, names) ||
+           fail(shelf, "list", "");
 }
 
 /* Takes the next line, without its line break. */
@@ -150,7 +132,7 @@ bool rejected_list(const char *folder, const char *sink, json_t *notes, struct e
     for (size_t i = 0; i < names.count && fine; i++) {
         struct buffer bytes = {0};
         int file = openat(shelf.folder, names.items[i], O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
-        fine = (file < 0 ? errno == ENOENT : read_all(file, &bytes)) ||
+        fine = (file < 0 ? errno == ENOENT : read_all(file, SIZE_MAX, &bytes)) ||
                fail(&shelf, "read", names.items[i]);
         for (struct cursor lines = cursor_of(bytes.data, bytes.size); lines.left;)
             json_array_append_new(notes, parse_note(take_line(&lines))); /* skips a damaged one */
@@ -247,7 +229,7 @@ static bool resend_file(struct shelf *shelf, const char *name, struct resending 
     if (file < 0)
         return errno == ENOENT || fail(shelf, "read", name); /* another resend has dealt with it */
     struct buffer bytes = {0}, left = {0};
-    bool fine = read_all(file, &bytes) || fail(shelf, "read", name);
+    bool fine = read_all(file, SIZE_MAX, &bytes) || fail(shelf, "read", name);
     for (struct cursor lines = cursor_of(bytes.data, bytes.size); fine && lines.left;)
         resend_some(resending, &lines, &left);
     fine = fine && (replace(shelf, name, file, &left) || fail(shelf, "rewrite", name));

@@ -1,6 +1,5 @@
 #include "sensor/output/sinks/segments.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -12,6 +11,7 @@
 
 #include "parsers/base/memory.h"
 #include "parsers/base/text.h"
+#include "sensor/base/input/walk.h"
 
 #define FORMAT_NAME "agenttap spool "
 #define HEADER FORMAT_NAME "1\n"
@@ -48,8 +48,6 @@ static void add_segment(struct segments *segments, uint64_t start, uint64_t end)
 
 static bool adopt_file(struct segments *segments, const char *name, struct error *error) {
     char expected[NAME_MAX + 1], header[HEADER_SIZE + 1] = {0};
-    if (!text_starts(name, segments->name) || name[strlen(segments->name)] != '.')
-        return true;
     uint64_t start = strtoull(name + strlen(segments->name) + 1, NULL, 16);
     if (!text_equal(name, file_name(segments, start, expected)))
         return true;
@@ -72,24 +70,15 @@ static bool adopt_file(struct segments *segments, const char *name, struct error
     return true;
 }
 
-static int by_start(const void *a, const void *b) {
-    return ORDER(((const struct spool_segment *)a)->start,
-                 ((const struct spool_segment *)b)->start);
-}
-
 static bool adopt_files(struct segments *segments, struct error *error) {
-    struct dirent **entries;
-    int count = scandirat(segments->folder, ".", &entries, NULL, NULL);
-    if (count < 0)
-        return error_set(error, "cannot list the spool folder: %s", strerror(errno));
-    bool fine = true;
-    for (int i = 0; i < count; i++) {
-        fine = fine && adopt_file(segments, entries[i]->d_name, error);
-        free(entries[i]);
-    }
-    free((void *)entries);
-    if (segments->count)
-        qsort(segments->items, segments->count, sizeof(struct spool_segment), by_start);
+    struct arena arena = {0};
+    struct text_list names; /* in the order of their starts, which have a fixed width */
+    bool fine = folder_names(segments->folder, ".", arena_printf(&arena, "%s.", segments->name),
+                             &arena, &names) ||
+                error_set(error, "cannot list the spool folder: %s", strerror(errno));
+    for (size_t i = 0; fine && i < names.count; i++)
+        fine = adopt_file(segments, names.items[i], error);
+    arena_free(&arena);
     for (size_t i = 1; i < segments->count; i++) /* the remains of a write that failed */
         segments->items[i - 1].end = MIN(segments->items[i - 1].end, segments->items[i].start);
     return fine;

@@ -1,5 +1,6 @@
 #include "sensor/output/sinks/template.h"
 
+#include "sensor/base/file.h"
 #include "sensor/output/format/finding.h"
 #include "sensor/output/format/format.h"
 #include "sensor/output/format/words.h"

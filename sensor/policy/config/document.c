@@ -8,6 +8,7 @@
 #include <yaml.h>
 
 #include "parsers/base/text.h"
+#include "sensor/base/file.h"
 
 enum { MAX_KEYS = 1000, MAX_KEY_SHOWN = 60, MAX_ANCHORS = 1000, MAX_COPIED = 100000 };
 
@@ -282,30 +283,6 @@ bool document_parse(const char *path, const char *bytes, size_t size, struct are
     bool ok = read_stream(&loader, root);
     yaml_parser_delete(&loader.parser);
     return ok;
-}
-
-char *file_read_whole(const char *path, size_t max_size, struct arena *arena, size_t *size,
-                      struct error *error) {
-    FILE *file = fopen(path, "rbe");
-    if (!file) {
-        error_set(error, "cannot read %s: %s", path, strerror(errno));
-        return NULL;
-    }
-    struct buffer bytes = {0};
-    char block[8192];
-    while (bytes.size <= max_size && !feof(file) && !ferror(file))
-        buffer_add(&bytes, block, fread(block, 1, sizeof block, file));
-    char *text = NULL;
-    if (ferror(file))
-        error_set(error, "cannot read %s: %s", path, strerror(errno));
-    else if (bytes.size > max_size)
-        error_set(error, "%s is larger than %zu KiB; is it the right file?", path, max_size >> 10);
-    else
-        text = arena_text(arena, bytes.data, bytes.size);
-    *size = bytes.size;
-    buffer_free(&bytes);
-    fclose(file);
-    return text;
 }
 
 bool document_load(const char *path, struct arena *arena, struct node *root, struct error *error) {

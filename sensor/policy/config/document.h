@@ -26,10 +26,6 @@ MUST_USE bool document_load(const char *path, struct arena *arena, struct node *
 MUST_USE bool document_set(struct node *root, const char *assignment, struct arena *arena,
                            struct error *error);
 
-/* The whole file, with a NUL after it. NULL with `error` set if it is unreadable or too large. */
-char *file_read_whole(const char *path, size_t max_size, struct arena *arena, size_t *size,
-                      struct error *error);
-
 struct node *node_child(const struct node *map, const char *key); /* or NULL */
 /* Sets an error that begins with the node's place, and returns false. */
 bool node_fail(const struct node *node, struct error *error, const char *format, ...)

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "parsers/base/text.h"
+#include "sensor/base/file.h"
 #include "sensor/policy/config/config.h"
 #include "sensor/policy/config/document.h"
 

@@ -1,6 +1,6 @@
 /* Reads the built-in rule files, lays each folder's over them, and builds the indexes. */
-#include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,6 +9,7 @@
 #include "parsers/base/text.h"
 #include "sensor/base/embedded.h"
 #include "sensor/base/hash.h"
+#include "sensor/base/input/walk.h"
 #include "sensor/policy/rules/model.h"
 
 struct loading {
@@ -147,13 +148,8 @@ static bool read_file(struct loading *loading, struct node *root) {
            section_read(&loading->reading, root, &(struct section){.fields = fields}, loading);
 }
 
-static int is_rule_file(const struct dirent *entry) {
-    return entry->d_name[0] != '.' &&
-           (text_glob("*.yaml", entry->d_name) || text_glob("*.yml", entry->d_name));
-}
-
-static int by_name(const struct dirent **a, const struct dirent **b) {
-    return strcmp((*a)->d_name, (*b)->d_name);
+static bool is_rule_file(const char *name) {
+    return *name != '.' && (text_glob("*.yaml", name) || text_glob("*.yml", name));
 }
 
 static bool read_path(struct loading *loading, const char *path) {
@@ -163,22 +159,19 @@ static bool read_path(struct loading *loading, const char *path) {
 }
 
 static bool read_folder(struct loading *loading, const char *folder) {
-    struct error *error = loading->reading.error;
-    struct dirent **entries;
-    int count = scandir(folder, &entries, is_rule_file, by_name);
-    if (count < 0 && errno == ENOTDIR)
-        return read_path(loading, folder);
-    if (count < 0)
-        return error_set(error, "cannot read the rules folder %s: %s", folder, strerror(errno));
-    bool ok = true;
-    for (int i = 0; i < count; i++) {
-        ok = ok && read_path(loading,
-                             arena_printf(&loading->rules->arena, "%s%s%s", folder,
-                                          text_ends(folder, "/") ? "" : "/", entries[i]->d_name));
-        free(entries[i]);
-    }
-    free((void *)entries);
-    return ok;
+    struct arena *arena = &loading->rules->arena;
+    struct text_list names;
+    if (!folder_names(AT_FDCWD, folder, "", arena, &names))
+        return errno == ENOTDIR
+                   ? read_path(loading, folder)
+                   : error_set(loading->reading.error, "cannot read the rules folder %s: %s",
+                               folder, strerror(errno));
+    for (size_t i = 0; i < names.count; i++)
+        if (is_rule_file(names.items[i]) &&
+            !read_path(loading, arena_printf(arena, "%s%s%s", folder,
+                                             text_ends(folder, "/") ? "" : "/", names.items[i])))
+            return false;
+    return true;
 }
 
 static bool read_layers(struct loading *loading, struct text_list folders) {

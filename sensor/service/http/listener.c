@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "parsers/base/text.h"
+#include "sensor/base/file.h"
 
 enum { MAX_CONNECTIONS = 512, MAX_CONNECTIONS_FROM_ONE = 64, IDLE_SECONDS = 30 };
 
@@ -59,15 +60,10 @@ static bool open_socket(struct listener *listener, const struct addrinfo *where,
 }
 
 static bool read_pem(const char *path, struct arena *arena, const char **out, struct error *error) {
-    enum { MAX_SIZE = 256 * 1024 };
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return error_set(error, "%s: %s", path, strerror(errno));
-    char *text = arena_alloc(arena, MAX_SIZE + 1);
-    bool is_pem = fread(text, 1, MAX_SIZE, file) > 0 && strstr(text, "-----BEGIN ");
-    fclose(file);
-    *out = text;
-    return is_pem || error_set(error, "%s is not in PEM form", path);
+    enum { MAX_SIZE = 1024 * 1024 };
+    size_t size;
+    *out = file_read_whole(path, MAX_SIZE, arena, &size, error);
+    return *out && (strstr(*out, "-----BEGIN ") || error_set(error, "%s is not in PEM form", path));
 }
 
 static bool read_certificate(struct listener *listener, const struct listener_setup *setup,
