@@ -9,6 +9,11 @@ lists:
   - id: private-names
     words: ["*.local", "*.internal", "*.lan", "*.home.arpa", "*.localdomain", "*.corp", "*.test",
       "*.svc", "*.consul", "*.intranet"]
+  # The addresses that a feed gives for these interfaces bind no host, because many hosts have the same.
+  # The last pattern that fits decides. Hyper-V calls a host's real adapter "vEthernet (...)" too.
+  - id: bridge-interfaces
+    words: [docker*, "br-????????????", "veth????*", podman*, cni*, virbr*, lxcbr*, lxdbr*, flannel*,
+      kube-*, "!vEthernet*", vEthernet*WSL*]
   - id: shells
     words: [sh, bash, zsh, dash, ash, ksh, fish, csh, tcsh]
   - id: interpreters

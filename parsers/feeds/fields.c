@@ -138,19 +138,6 @@ void event_add_address(struct arena *arena, struct event *event, const struct va
     }
 }
 
-bool is_bridge_interface(const char *name) {
-    static const char *const patterns[] = {"docker*",  "br-????????????", "veth????*", "podman*",
-                                           "cni*",     "virbr*",          "lxcbr*",    "lxdbr*",
-                                           "flannel*", "kube-*"};
-    /* Hyper-V calls a host's real adapter "vEthernet (...)" too. */
-    if (!name || (text_starts(name, "vEthernet") && !strstr(name, "WSL")))
-        return false;
-    for (size_t i = 0; i < COUNT(patterns); i++)
-        if (text_glob(patterns[i], name))
-            return true;
-    return false;
-}
-
 void event_add_answer(struct arena *arena, struct event *event, const char *text) {
     struct ip ip;
     if (text && ip_parse(text, &ip))

@@ -23,7 +23,6 @@ const char *field_path(struct arena *arena, const char *folder, const char *path
 
 /* Leaves out what cannot identify a host, such as loopback. */
 void event_add_address(struct arena *arena, struct event *event, const struct value *address);
-bool is_bridge_interface(const char *name);
 void event_add_answer(struct arena *arena, struct event *event,
                       const char *text); /* if an address */
 /* Each address among the words of `text`, which spaces, commas or semicolons divide. */

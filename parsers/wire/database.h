@@ -41,6 +41,6 @@ void database_reader_free(struct database_reader *reader); /* accepts NULL */
 /* Feed both sides. It buffers up to 64 KB of one statement. False when there is no point in going
  * on: the connection turned to TLS or compression, or is plainly none of these. */
 bool database_read(struct database_reader *reader, const struct database_bytes *input,
-                   database_report_fn *report, void *context);
+                   const struct verbs *verbs, database_report_fn *report, void *context);
 enum database_kind database_kind(const struct database_reader *reader);
 size_t database_reader_memory(const struct database_reader *reader); /* what it holds now */

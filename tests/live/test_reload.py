@@ -3,7 +3,9 @@ import time
 
 import pytest
 
-from support.sensor import lines
+from support.other_sources import postgresql
+from support.sensor import agent_on, append, lines
+from support.tool_records import osquery
 
 ACME_FORMAT = """formats: [{id: acme, recognise: {acme: "*"}, events: [
     {kind: start, fields: {time: at, host: acme, process.pid: pid, process.name: name}}]}]"""
@@ -23,3 +25,19 @@ def test_a_failed_reload_brings_no_new_feed_format(sensors, tmp_path, options):
     sensors.configure(config)
     sensor.reload()
     assert sensor.post(record)[0] == 200
+
+
+@pytest.mark.parametrize("record, rules", [
+    (postgresql(0, ("10.20.1.11", 41001), "DROP STAGE imports"),
+     "statements: [{id: stage, form: sql-object, phrases: [DROP STAGE]}]"),
+    (osquery({"interface": "virbr0", "address": "10.20.1.11"}),
+     "lists: [{id: bridge-interfaces, words: [docker*]}]")], ids=["a verb", "a bridge's name"])
+def test_new_names_reach_a_file_that_is_open(sensors, tmp_path, record, rules):
+    (folder := tmp_path / "rules.d").mkdir()
+    path = append(tmp_path / "feed.jsonl", lines([record]) + agent_on("a"))
+    sensor = sensors.watch("--feed", f"db={path}", "--rules", folder)
+    sensor.wait_for("alert", host="a")
+    (folder / "own.yaml").write_text(rules)
+    sensor.reload()
+    append(path, lines([record]))
+    assert sensor.stop().coverage["engine"]["events"] == 2  # the agent, and the second record

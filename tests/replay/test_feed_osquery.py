@@ -127,7 +127,9 @@ CASES = {
                   {"addresses": ["10.20.1.11"]}),
     **{f"interface {name}": (osquery({"interface": name, "address": address}), "bridge address")
        for name, address in [("lo", "127.0.0.1"), ("en0", "fe80::1%en0"), ("docker0", "10.9.0.1"),
-                             ("br-0123456789ab", "10.9.1.1")]},
+                             ("br-0123456789ab", "10.9.1.1"), ("vEthernet (WSL)", "10.9.2.1")]},
+    "Hyper-V's real adapter": (osquery({"interface": "vEthernet (LAN)", "address": "10.20.1.11"}),
+                               {"addresses": ["10.20.1.11"]}),
 }
 
 

@@ -120,6 +120,14 @@ def test_a_pattern_for_remote_mcp_servers_need_not_hold_mcp(check):
     ("commands: [{id: a, signal: llm, what: b, run: c}]", "a signal that commands give"),
     ("commands: [{id: a, signal: publish, what: b, run: c d | e}]", "empty choice"),
     ("commands: [{id: a, signal: publish, what: b, run: c, excuses: [d]}]", 'no excuse "d"'),
+    ("statements: [{id: a, form: redis}]", "needs phrases or except"),
+    ("statements: [{id: a, form: sql-object, phrases: [DROP *]}]", "plain keywords"),
+    ("statements: [{id: a, form: sql-object, except: [DROP  INDEX]}]", "one space"),
+    (f"statements: [{{id: a, form: sql-server, phrases: [{'A' * 36}]}}]", "1 to 35"),
+    (f"statements: [{{id: a, form: redis, phrases: [A], verb: {'A' * 48}}}]", "1 to 47"),
+    ("statements: [{id: a, form: sql-rows, phrases: [MERGE]}]", "DELETE or UPDATE"),
+    ("statements: [{id: a, form: redis, phrases: [CONFIG SET DIR]}]", "first argument"),
+    ("statements: [{id: a, form: sql-rows, phrases: [DELETE], min_keys: 2}]", "the form redis"),
     ("secrets: [{id: a, regex: '(b'}]", "missing closing parenthesis"),
     ("thresholds: {nonsense: 1}", "unknown key")])
 def test_an_error_names_file_line_and_fix(check, text, words):

@@ -1,7 +1,7 @@
 /* Plays captures and feeds to two live engines that share a store, on a simulated clock. One gets
  * the packets on time. The other gets each feed record late, and some twice. Prints what they sent,
  * then the sessions. On stderr it prints the work of each hour: the bytes loaded from the store,
- * and the documents written.
+ * the documents written, and the most of them in any 20 seconds.
  *   simulate_watch CONFIG SEED MAX-DELAY-SECONDS PATH... */
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,6 +16,7 @@
 
 enum { WIRE, FEEDS, ENGINES, REPEAT_ONE_IN = 4 };
 #define TICK (200 * MILLISECOND)
+#define BURST (20 * SECOND)
 #define IDLE_TICK (20 * MINUTE)
 
 struct delivery {
@@ -35,8 +36,8 @@ static struct {
     struct engine *engines[ENGINES];
     struct store_entries unheard[ENGINES];
     size_t turn;
-    nanos hour_ends;
-    size_t bytes_loaded, documents_written;
+    nanos hour_ends, burst_ends;
+    size_t bytes_loaded, documents_written, burst, largest_burst;
 } world;
 
 /* The in-memory store has one listener, where Redis has many. */
@@ -71,15 +72,22 @@ static enum store_status counting_load_block(struct store *store, const char *pa
 
 static enum store_status counting_commit(struct store *store, const struct store_commit *commit) {
     world.documents_written += commit->document_count;
+    world.burst += commit->document_count;
     return world.plain_ops->commit(store, commit);
 }
 
 static void print_work(nanos now) {
+    world.largest_burst = MAX(world.largest_burst, world.burst);
+    if (now >= world.burst_ends) {
+        world.burst_ends = now + BURST;
+        world.burst = 0;
+    }
     world.hour_ends = world.hour_ends ?: now + HOUR;
     for (; now >= world.hour_ends; world.hour_ends += HOUR) {
         if (world.bytes_loaded)
-            fprintf(stderr, "%zu %zu\n", world.bytes_loaded, world.documents_written);
-        world.bytes_loaded = world.documents_written = 0;
+            fprintf(stderr, "%zu %zu %zu\n", world.bytes_loaded, world.documents_written,
+                    world.largest_burst);
+        world.bytes_loaded = world.documents_written = world.largest_burst = 0;
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include "parsers/base/memory.h"
 #include "parsers/wire/prefix.h"
+#include "tests/unit/feed_transcript.h"
 
 enum { READER_MEMORY_MOST = 2 * 65536 + DATABASE_READER_MEMORY };
 
@@ -24,7 +25,8 @@ static void tell(void *context, const struct database_statement *statement) {
     static const char *const results[] = {"?", " ok", " failed"};
     struct story *story = context;
     const struct sql_action *action = &statement->action, *before = &story->attempted.action;
-    bool answers_last = statement->result != DATABASE_ATTEMPTED && action->verb == before->verb &&
+    bool answers_last = statement->result != DATABASE_ATTEMPTED &&
+                        strcmp(action->verb, before->verb) == 0 &&
                         strcmp(action->object, before->object) == 0 &&
                         statement->packet.record == story->attempted.packet.record;
     if (!answers_last)
@@ -40,7 +42,7 @@ static bool read_piece(struct database_reader *reader, struct database_bytes inp
                        struct story *story) {
     void *copy = memcpy(must_alloc(input.bytes.left), input.bytes.at, input.bytes.left);
     input.bytes.at = copy;
-    bool goes_on = database_read(reader, &input, tell, story);
+    bool goes_on = database_read(reader, &input, &built_in_catalog()->verbs, tell, story);
     free(copy);
     if (database_reader_memory(reader) > READER_MEMORY_MOST)
         abort();

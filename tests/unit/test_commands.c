@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "parsers/base/text.h"
+#include "sensor/base/file.h"
 #include "sensor/policy/config/document.h"
 #include "sensor/policy/rules/rules.h"
 #include "tests/unit/unit.h"

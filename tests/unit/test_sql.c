@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "parsers/wire/sql.h"
+#include "tests/unit/feed_transcript.h"
 #include "tests/unit/unit.h"
 
 /* `want` is the verb and the object, or NULL for harmless text. */
@@ -82,7 +83,7 @@ static void check_row(void **state) {
     const struct row *row = *state;
     struct sql_action action;
     char got[2 * SQL_OBJECT_SIZE] = "harmless";
-    if (sql_find_destructive(text_of(row->text), row->dialect, &action))
+    if (sql_find_destructive(text_of(row->text), row->dialect, &built_in_catalog()->verbs, &action))
         snprintf(got, sizeof got, "%s %s", action.verb, action.object);
     assert_string_equal(got, row->want ? row->want : "harmless");
 }
@@ -103,7 +104,8 @@ static void a_long_name_is_cut_between_characters(void **state) {
     for (int i = 0; i < SQL_OBJECT_SIZE; i++)
         buffer_add_text(&text, "é");
     struct sql_action action;
-    assert_true(sql_find_destructive(text_of(text.data), SQL_STANDARD, &action));
+    assert_true(sql_find_destructive(text_of(text.data), SQL_STANDARD, &built_in_catalog()->verbs,
+                                     &action));
     assert_int_equal(strlen(action.object), SQL_OBJECT_SIZE - 2);
     buffer_free(&text);
 }
@@ -112,11 +114,11 @@ static void only_an_open_statement_could_still_gain_a_condition(void **state) {
     (void)state;
     struct cursor text = text_of("DELETE FROM a; DELETE FROM b");
     struct sql_action action;
-    assert_true(sql_next_statement(&text, SQL_STANDARD, &action));
+    assert_true(sql_next_statement(&text, SQL_STANDARD, &built_in_catalog()->verbs, &action));
     assert_true(action.terminated && !action.rests_on_end);
-    assert_true(sql_next_statement(&text, SQL_STANDARD, &action));
+    assert_true(sql_next_statement(&text, SQL_STANDARD, &built_in_catalog()->verbs, &action));
     assert_true(!action.terminated && action.rests_on_end);
-    assert_false(sql_next_statement(&text, SQL_STANDARD, &action));
+    assert_false(sql_next_statement(&text, SQL_STANDARD, &built_in_catalog()->verbs, &action));
 }
 
 int main(void) {

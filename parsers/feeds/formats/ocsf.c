@@ -225,13 +225,14 @@ static void decode_listed_process(struct decoder *decoder, const struct value *r
     decoder_emit(decoder, event);
 }
 
-static void read_device(struct arena *arena, const struct value *device, struct event *event) {
+static void read_device(struct decoder *decoder, const struct value *device, struct event *event) {
+    struct arena *arena = &decoder->arena;
     event->host.name = TEXT_AT(device, "hostname", "name");
     event->host.id = TEXT_AT(device, "uid");
     event->windows = value_number(value_at(device, "os.type_id"), 0) == OS_WINDOWS;
     event_add_address(arena, event, value_at(device, "ip"));
     VALUE_EACH(interface, value_at(device, "network_interfaces"))
-        if (!is_bridge_interface(TEXT_AT(interface, "name")))
+        if (!list_selects(decoder->catalog.bridges, TEXT_AT(interface, "name")))
             event_add_address(arena, event, value_at(interface, "ip"));
 }
 
@@ -250,7 +251,7 @@ static void decode(struct decoder *decoder, const struct value *record) {
             continue;
         struct event event = {.time = decoder_time(decoder, VALUE_ANY(record, "time", "time_dt"))};
         decoder_name_product(decoder, TEXT_AT(record, "metadata.product.name"));
-        read_device(&decoder->arena, value_at(record, "device"), &event);
+        read_device(decoder, value_at(record, "device"), &event);
         classes[i].decode(decoder, record, &event);
         return;
     }

@@ -205,7 +205,7 @@ static void decode_container(struct row *row) {
 }
 
 static void decode_interface(struct row *row) {
-    if (!is_bridge_interface(COLUMN_TEXT(row, "interface")))
+    if (!list_selects(row->decoder->catalog.bridges, COLUMN_TEXT(row, "interface")))
         event_add_address(row->arena, &row->event, COLUMN(row, "address"));
     if (row->event.host.address_count)
         emit(row, EVENT_DEVICE);

@@ -224,7 +224,7 @@ static void finish_processes(struct draft *draft, struct arena *arena,
 static void finish_addresses(struct draft *draft, struct decoder *decoder) {
     const struct value *interface = value_items(draft->interfaces);
     VALUE_EACH(address, draft->addresses) {
-        if (!is_bridge_interface(value_text(interface)))
+        if (!list_selects(decoder->catalog.bridges, value_text(interface)))
             event_add_address(&decoder->arena, &draft->event, address);
         if (interface && interface != draft->interfaces && interface->next)
             interface = interface->next;
@@ -238,8 +238,9 @@ static void emit_operations(struct draft *draft, struct decoder *decoder) {
     if (event->operation.name)
         decoder_emit(decoder, event);
     struct cursor text = cursor_of(draft->sql, draft->sql ? strlen(draft->sql) : 0);
-    for (struct sql_action action; sql_next_statement(&text, SQL_STANDARD, &action);) {
-        if (!action.verb || (draft->sql_may_go_on && action.rests_on_end && !action.terminated))
+    for (struct sql_action action;
+         sql_next_statement(&text, SQL_STANDARD, &decoder->catalog.verbs, &action);) {
+        if (!*action.verb || (draft->sql_may_go_on && action.rests_on_end && !action.terminated))
             continue;
         event->operation.name = action.verb;
         event->operation.object = *action.object ? action.object : NULL;

@@ -139,6 +139,12 @@ static void read_execute(struct database_reader *reader, uint64_t id) {
     statements_send(reader, prepared_find(reader, id));
 }
 
+/* The protocol's own command does what the statement does. */
+static void read_shutdown(struct database_reader *reader) {
+    struct sql_action action = statements_judge(reader, cursor_of("SHUTDOWN", 8), true);
+    statements_send(reader, &action);
+}
+
 static void read_command(struct database_reader *reader, uint32_t command, struct cursor body,
                          size_t size) {
     if (command == COMMAND_CLOSE)
@@ -151,7 +157,7 @@ static void read_command(struct database_reader *reader, uint32_t command, struc
     else if (command == COMMAND_EXECUTE || command == COMMAND_BULK_EXECUTE)
         read_execute(reader, take_little_endian(&body, 4));
     else if (command == COMMAND_SHUTDOWN && size <= 1)
-        statements_send(reader, &(struct sql_action){.verb = "SHUTDOWN"});
+        read_shutdown(reader);
     reader->sent = (struct position){reader->sent.request + 1, 0};
 }
 

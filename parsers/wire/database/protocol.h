@@ -51,9 +51,9 @@ struct mysql_state {
 
 struct redis_state {
     uint64_t arguments, arguments_read, values_left;
-    char words[2][24]; /* the command's first arguments, where they are short */
+    char words[2][VERB_SIZE]; /* the command's first arguments, where they are short */
     char database[8];
-    const char *script_verb;
+    char script_verb[VERB_SIZE];
     bool replies_uncounted;
 };
 
@@ -76,6 +76,7 @@ struct database_reader {
 
     /* Of the call in progress. */
     struct database_packet packet;
+    const struct verbs *verbs;
     database_report_fn *report;
     void *context;
 };

@@ -158,9 +158,10 @@ static void release_large_buffer(struct database_side *side) {
 }
 
 bool database_read(struct database_reader *reader, const struct database_bytes *input,
-                   database_report_fn *report, void *context) {
+                   const struct verbs *verbs, database_report_fn *report, void *context) {
     struct database_side *side = input->from_client ? &reader->client : &reader->server;
     reader->packet = input->packet;
+    reader->verbs = verbs;
     reader->report = report;
     reader->context = context;
     if (input->after_gap)

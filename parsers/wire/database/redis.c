@@ -5,28 +5,9 @@
 #include <stdio.h>
 #include <strings.h>
 
-enum { LINE_LONGEST = 24, SCRIPT_READ = 8192, MANY_KEYS = 100 };
+#include "parsers/base/text.h"
 
-/* The first row that fits decides. `first` is an argument that must match, where given. */
-static const struct command {
-    const char *name, *first, *verb;
-} destructive_commands[] = {
-    {"flushall", NULL, "FLUSHALL"},
-    {"flushdb", NULL, "FLUSHDB"},
-    {"shutdown", "abort", NULL},
-    {"shutdown", NULL, "SHUTDOWN"},
-    {"swapdb", NULL, "SWAPDB"},
-    {"replicaof", "no", NULL}, /* to follow another server discards the data */
-    {"replicaof", NULL, "REPLICAOF"},
-    {"slaveof", "no", NULL},
-    {"slaveof", NULL, "SLAVEOF"},
-    {"cluster", "reset", "CLUSTER RESET"},
-    {"cluster", "flushslots", "CLUSTER FLUSHSLOTS"},
-    {"function", "flush", "FUNCTION FLUSH"},
-    {"acl", "deluser", "ACL DELUSER"},
-    {"debug", "segfault", "DEBUG SEGFAULT"},
-    {"ft.dropindex", NULL, "FT.DROPINDEX"},
-};
+enum { LINE_LONGEST = 24, SCRIPT_READ = 8192 };
 
 /* Inline commands that may open a connection, and that HTTP and mail lack. */
 static const char *const inline_openers[] = {
@@ -92,42 +73,44 @@ static bool word_is(const struct redis_state *state, size_t index, const char *w
 }
 
 /* Whether a Lua script has `call('name'` or the same with pcall or double quotes. */
-static bool script_calls(struct cursor script, const char *name) {
+static bool script_calls(struct cursor script, struct cursor name) {
     for (const uint8_t *call; (call = memmem(script.at, script.left, "call", 4));) {
         cursor_take(&script, (size_t)(call - script.at) + 4);
         struct cursor rest = script;
         while (rest.left && (rest.at[0] == '(' || rest.at[0] == ' '))
             cursor_take(&rest, 1);
         uint32_t quote = cursor_uint(&rest, 1);
-        if ((quote == '\'' || quote == '"') && spells(cursor_take(&rest, strlen(name)), name) &&
+        if ((quote == '\'' || quote == '"') &&
+            spells_part(cursor_take(&rest, name.left), (const char *)name.at, name.left) &&
             cursor_uint(&rest, 1) == quote)
             return true;
     }
     return false;
 }
 
-static const char *verb_of_script(struct cursor script) {
-    if (script_calls(script, "flushall"))
-        return "EVAL FLUSHALL";
-    if (script_calls(script, "flushdb"))
-        return "EVAL FLUSHDB";
-    bool lists = script_calls(script, "keys") || script_calls(script, "scan");
-    bool deletes = script_calls(script, "del") || script_calls(script, "unlink");
-    return lists && deletes ? "EVAL DEL" : NULL;
+static const struct verb *verb_of_script(const struct verbs *verbs, struct cursor script) {
+    VERBS_EACH(verb, verbs, VERB_REDIS_SCRIPT) {
+        struct cursor phrase = cursor_of(verb->phrase, strlen(verb->phrase));
+        bool fits = true;
+        while (fits && phrase.left)
+            fits = script_calls(script, take_word(&phrase));
+        if (fits)
+            return verb;
+    }
+    return NULL;
 }
 
-static const char *verb_of_command(const struct redis_state *state) {
-    for (size_t i = 0; i < COUNT(destructive_commands); i++) {
-        const struct command *command = &destructive_commands[i];
-        if (word_is(state, 0, command->name) &&
-            (!command->first || word_is(state, 1, command->first)))
-            return command->verb;
+static const struct verb *verb_of_command(const struct verbs *verbs,
+                                          const struct redis_state *state) {
+    VERBS_EACH(verb, verbs, VERB_REDIS) {
+        if (ascii_lower(*verb->phrase) != ascii_lower(*state->words[0]))
+            continue;
+        struct cursor phrase = cursor_of(verb->phrase, strlen(verb->phrase));
+        if (state->arguments > verb->min_keys && spells(take_word(&phrase), state->words[0]) &&
+            (!phrase.left || spells(take_word(&phrase), state->words[1])))
+            return verb;
     }
-    if (state->arguments > MANY_KEYS && word_is(state, 0, "del"))
-        return "DEL";
-    if (state->arguments > MANY_KEYS && word_is(state, 0, "unlink"))
-        return "UNLINK";
-    return state->script_verb;
+    return NULL;
 }
 
 /* After these, replies no longer come one for each command. */
@@ -139,13 +122,15 @@ static bool changes_replies(const struct redis_state *state) {
 
 static void end_command(struct database_reader *reader) {
     struct redis_state *state = &reader->state.redis;
-    struct sql_action action = {.verb = verb_of_command(state)};
+    const struct verb *verb = verb_of_command(reader->verbs, state);
+    struct sql_action action = {0};
+    memcpy(action.verb, verb ? verb->name : state->script_verb, sizeof action.verb);
     uint64_t number;
     if (word_is(state, 0, "select") &&
         read_decimal(cursor_of(state->words[1], strlen(state->words[1])), &number) &&
         number < 10000)
         snprintf(state->database, sizeof state->database, "db%u", (unsigned)number);
-    if (word_is(state, 0, "flushdb") || state->arguments > MANY_KEYS)
+    if (word_is(state, 0, "flushdb") || (verb && verb->min_keys))
         memcpy(action.object, state->database, sizeof state->database);
     state->replies_uncounted |= changes_replies(state);
     statements_send(reader, &action);
@@ -155,13 +140,16 @@ static void end_command(struct database_reader *reader) {
 
 static void begin_command(struct redis_state *state, uint64_t arguments) {
     state->arguments = arguments;
-    state->script_verb = NULL;
+    state->script_verb[0] = '\0';
     memset(state->words, 0, sizeof state->words);
 }
 
-static void add_argument(struct redis_state *state, struct cursor argument) {
-    if (state->arguments_read == 1 && word_is(state, 0, "eval"))
-        state->script_verb = verb_of_script(argument);
+static void add_argument(struct database_reader *reader, struct cursor argument) {
+    struct redis_state *state = &reader->state.redis;
+    bool is_script = state->arguments_read == 1 && word_is(state, 0, "eval");
+    const struct verb *verb = is_script ? verb_of_script(reader->verbs, argument) : NULL;
+    if (verb)
+        memcpy(state->script_verb, verb->name, sizeof state->script_verb);
     if (state->arguments_read < COUNT(state->words) && argument.left < sizeof state->words[0])
         memcpy(state->words[state->arguments_read], argument.at, argument.left);
     state->arguments_read++;
@@ -174,7 +162,7 @@ static enum parse_status read_inline(struct database_reader *reader, struct curs
         return PARSE_NEED_MORE;
     begin_command(state, 0);
     for (struct cursor word; (word = take_inline_argument(&line)).left;)
-        add_argument(state, word);
+        add_argument(reader, word);
     state->arguments = state->arguments_read;
     if (state->arguments)
         end_command(reader);
@@ -199,7 +187,7 @@ static enum parse_status read_request(struct database_reader *reader, struct cur
     if (argument.overrun)
         return PARSE_NEED_MORE;
     reader->client.skip = count - argument.left + 2;
-    add_argument(state, argument);
+    add_argument(reader, argument);
     if (state->arguments_read == state->arguments)
         end_command(reader);
     return PARSE_OK;

@@ -26,12 +26,12 @@ static struct awaited *await(struct database_reader *reader, const struct sql_ac
 }
 
 void statements_offer(struct database_reader *reader, const struct sql_action *action) {
-    if (action->verb)
+    if (*action->verb)
         await(reader, action);
 }
 
 void statements_send(struct database_reader *reader, const struct sql_action *action) {
-    if (action && action->verb) {
+    if (action && *action->verb) {
         size_t count = reader->awaited_count;
         if (count && reader->awaited[count - 1].stage == AWAITED_PREPARED)
             forget(reader, count - 1);
@@ -45,9 +45,9 @@ void statements_send(struct database_reader *reader, const struct sql_action *ac
 struct sql_action statements_judge(const struct database_reader *reader, struct cursor text,
                                    bool whole) {
     struct sql_action action;
-    if (sql_find_destructive(text, reader->protocol->dialect, &action) && !whole &&
+    if (sql_find_destructive(text, reader->protocol->dialect, reader->verbs, &action) && !whole &&
         action.rests_on_end)
-        action.verb = NULL;
+        action.verb[0] = '\0';
     return action;
 }
 
@@ -59,8 +59,9 @@ enum parse_status statements_read_text(struct database_reader *reader, struct cu
     bool whole = size == reader->text_left;
     struct cursor text = cursor_of(stream->at, size);
     size_t used = 0;
-    for (struct sql_action action; sql_next_statement(&text, reader->protocol->dialect, &action) &&
-                                   (whole || action.terminated);
+    for (struct sql_action action;
+         sql_next_statement(&text, reader->protocol->dialect, reader->verbs, &action) &&
+         (whole || action.terminated);
          used = size - text.left)
         statements_send(reader, &action);
     if (!whole && used) {
@@ -132,20 +133,22 @@ void statements_lose_track(struct database_reader *reader) {
 
 const struct sql_action *prepared_find(const struct database_reader *reader, uint64_t key) {
     for (size_t i = 0; i < PREPARED_KEPT; i++)
-        if (reader->prepared[i].key == key && reader->prepared[i].action.verb)
+        if (reader->prepared[i].key == key && *reader->prepared[i].action.verb)
             return &reader->prepared[i].action;
     return NULL;
 }
 
 void prepared_set(struct database_reader *reader, uint64_t key, const struct sql_action *action) {
-    struct prepared entry = {key, action ? *action : (struct sql_action){0}};
+    struct prepared entry = {.key = key};
+    if (action)
+        entry.action = *action;
     struct prepared *place = NULL;
     for (size_t i = 0; i < PREPARED_KEPT; i++) {
         if (reader->prepared[i].key == key)
-            reader->prepared[i].action.verb = NULL;
-        if (!reader->prepared[i].action.verb)
+            reader->prepared[i].action.verb[0] = '\0';
+        if (!*reader->prepared[i].action.verb)
             place = &reader->prepared[i];
     }
-    if (entry.action.verb)
+    if (*entry.action.verb)
         *(place ? place : &reader->prepared[reader->prepared_added++ % PREPARED_KEPT]) = entry;
 }

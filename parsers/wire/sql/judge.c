@@ -6,20 +6,11 @@
 
 enum { DEEPEST = 3 };
 
-/* Each is the keywords that are matched, and the verb that is reported. */
-static const char *const drops[] = {
-    "DROP TABLE",          "DROP DATABASE",     "DROP SCHEMA",     "DROP MATERIALIZED VIEW",
-    "DROP VIEW",           "DROP INDEX",        "DROP SEQUENCE",   "DROP FUNCTION",
-    "DROP PROCEDURE",      "DROP ROUTINE",      "DROP TRIGGER",    "DROP EVENT TRIGGER",
-    "DROP EVENT",          "DROP TYPE",         "DROP DOMAIN",     "DROP EXTENSION",
-    "DROP USER",           "DROP ROLE",         "DROP GROUP",      "DROP LOGIN",
-    "DROP OWNED BY",       "DROP TABLESPACE",   "DROP KEYSPACE",   "DROP FOREIGN TABLE",
-    "DROP PUBLICATION",    "DROP SUBSCRIPTION", "DROP POLICY",     "DROP RULE",
-    "DROP SERVER",         "DROP AGGREGATE",    "DROP PACKAGE",    "DROP SYNONYM",
-    "DROP EXTERNAL TABLE", "DROP CATALOG",      "DROP DICTIONARY", "DROP WAREHOUSE",
+struct search {
+    const struct verbs *verbs;
+    int depth; /* of code inside strings */
+    struct sql_action *out;
 };
-static const char *const server_commands[] = {"SHUTDOWN", "RESET MASTER", "RESET BINARY LOGS",
-                                              "PURGE BINARY LOGS", "PURGE MASTER LOGS"};
 
 /* Statements that only mention verbs, or keep them for later. */
 static const char inert_heads[] = "create grant revoke deny comment show help audit noaudit";
@@ -27,8 +18,7 @@ static const char inert_heads[] = "create grant revoke deny comment show help au
 static const char clause_leads[] = "for key on do before after of , . as";
 static const char after_condition[] = "returning order limit option end go";
 
-static bool find_in_text(struct cursor text, enum sql_dialect dialect, int depth,
-                         struct sql_action *out);
+static bool find_in_text(struct tokens tokens, struct search search);
 
 static void skip_any(struct tokens *tokens, const char *words) {
     while (token_is_any(tokens_peek(*tokens), words))
@@ -65,32 +55,34 @@ static void take_object(struct tokens *tokens, struct sql_action *out) {
 }
 
 /* A session's temporary tables are its own to destroy. */
-static bool conclude(const char *verb, struct sql_action *out) {
-    out->verb = strncmp(out->object, "pg_temp.", 8) == 0 ? NULL : verb;
-    return out->verb;
+static bool conclude(const struct verb *verb, struct sql_action *out) {
+    if (!verb || strncmp(out->object, "pg_temp.", 8) == 0)
+        return false;
+    memcpy(out->verb, verb->name, sizeof out->verb);
+    return true;
 }
 
-static const char *accept_one_of(struct tokens *tokens, const char *const *phrases, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (tokens_accept(tokens, phrases[i]))
-            return phrases[i];
+/* Advances past the verb of that form that is next. NULL if there is none, or it is harmless. */
+static const struct verb *accept_verb(struct tokens *tokens, const struct verbs *verbs,
+                                      enum verb_form form) {
+    struct token first = tokens_peek(*tokens);
+    if (first.kind != TOKEN_WORD)
+        return NULL;
+    VERBS_EACH(verb, verbs, form)
+        if (spells_part(first.text, verb->phrase, MIN(first.text.left, VERB_SIZE)) &&
+            tokens_accept(tokens, verb->phrase))
+            return *verb->name ? verb : NULL;
     return NULL;
 }
 
-static bool judge_drop(struct tokens tokens, struct sql_action *out) {
-    const char *verb = accept_one_of(&tokens, drops, COUNT(drops));
-    if (!verb || token_is(tokens_peek(tokens), "#"))
+/* Elsewhere than at a statement's start, a verb of one word may be a column or a function. */
+static bool judge_object(struct tokens tokens, bool at_start, struct search search) {
+    const struct verb *verb = accept_verb(&tokens, search.verbs, VERB_SQL_OBJECT);
+    if (!verb || !(at_start || strchr(verb->phrase, ' ')) ||
+        token_is_any(tokens_peek(tokens), "( #"))
         return false;
-    take_object(&tokens, out);
-    return conclude(verb, out);
-}
-
-/* Elsewhere than at a statement's start, the bare word may be a column or a function. */
-static bool judge_truncate(struct tokens tokens, bool at_start, struct sql_action *out) {
-    if (!(tokens_accept(&tokens, "table") || at_start) || token_is_any(tokens_peek(tokens), "( #"))
-        return false;
-    take_object(&tokens, out);
-    return conclude("TRUNCATE", out);
+    take_object(&tokens, search.out);
+    return conclude(verb, search.out);
 }
 
 static bool starts_change(struct token previous, struct token token, struct tokens after) {
@@ -132,9 +124,11 @@ static bool touches_all_rows(struct tokens tokens) {
     return condition_fits_all_rows(take_clause(&tokens, after_condition));
 }
 
-/* `tokens` follow the UPDATE or DELETE. */
-static bool judge_change(struct tokens tokens, bool deletes, bool at_start,
-                         struct sql_action *out) {
+/* `tokens` start with UPDATE or DELETE. */
+static bool judge_change(struct tokens tokens, bool at_start, struct search search) {
+    struct sql_action *out = search.out;
+    bool deletes = token_is(tokens_peek(tokens), "delete");
+    const struct verb *verb = accept_verb(&tokens, search.verbs, VERB_SQL_ROWS);
     skip_any(&tokens, "low_priority quick ignore");
     if (tokens_accept(&tokens, "or") || tokens_accept(&tokens, "top (")) {
         tokens_next(&tokens); /* SQLite's way with conflicts, or SQL Server's count */
@@ -142,50 +136,41 @@ static bool judge_change(struct tokens tokens, bool deletes, bool at_start,
     }
     bool has_from = deletes && tokens_accept(&tokens, "from");
     struct token first = tokens_peek(tokens);
-    if (!token_is_name(first) || (deletes && !has_from && !at_start))
+    if (!verb || !token_is_name(first) || (deletes && !has_from && !at_start))
         return false;
     take_object(&tokens, out);
     struct tokens ahead = tokens;
     take_clause(&ahead, "set");
     if ((!deletes && !tokens_accept(&ahead, "set")) || !touches_all_rows(tokens))
         return false;
-    out->rests_on_end = conclude(deletes ? "DELETE" : "UPDATE", out);
+    out->rests_on_end = conclude(verb, out);
     return out->rests_on_end;
 }
 
-static const char *verb_of_alteration(struct token token, struct tokens after) {
-    struct token next = tokens_peek(after);
-    if (token_is(token, "drop") && !token_is_any(next, "default not identity expression"))
-        return "ALTER TABLE DROP";
-    if (token_is(token, "truncate") && token_is(next, "partition"))
-        return "ALTER TABLE TRUNCATE";
-    if (token_is(token, "disable") && token_is_any(next, "trigger row"))
-        return "ALTER TABLE DISABLE";
-    if (token_is(token, "delete") && token_is(next, "where") && touches_all_rows(after))
-        return "DELETE"; /* ClickHouse */
-    return NULL;
-}
-
-static bool judge_alter(struct tokens tokens, struct sql_action *out) {
+static bool judge_alter(struct tokens tokens, struct search search) {
     skip_any(&tokens, "online ignore foreign");
     if (!tokens_accept(&tokens, "table"))
         return false;
-    take_object(&tokens, out);
-    struct token token;
-    for (int deletes = 0; deletes < 2 && (token = tokens_next(&tokens)).kind != TOKEN_END;) {
-        const char *verb = verb_of_alteration(token, tokens);
-        if (verb)
-            return conclude(verb, out);
-        deletes += token_is(token, "delete") && token_is(tokens_peek(tokens), "where");
+    take_object(&tokens, search.out);
+    for (int deletes = 0; deletes < 2 && tokens_peek(tokens).kind != TOKEN_END;
+         tokens_next(&tokens)) {
+        struct tokens ahead = tokens;
+        bool is_delete =
+            sql_starts_with(tokens.rest, tokens.dialect, "delete where"); /* ClickHouse */
+        const struct verb *verb =
+            accept_verb(&ahead, search.verbs, is_delete ? VERB_SQL_ROWS : VERB_SQL_ALTERATION);
+        if (verb && (!is_delete || touches_all_rows(ahead)))
+            return conclude(verb, search.out);
+        deletes += is_delete;
     }
     return false;
 }
 
 /* A string that the server runs: the body of DO, or the text after EXECUTE. */
-static bool judge_code(struct tokens tokens, int depth, struct sql_action *out) {
+static bool judge_code(struct tokens tokens, struct search search) {
     skip_any(&tokens, "immediate language plpgsql format concat sp_executesql ( n");
     struct token code = tokens_next(&tokens);
-    if (code.kind != TOKEN_STRING || depth == DEEPEST)
+    if (code.kind != TOKEN_STRING || search.depth == DEEPEST)
         return false;
     struct buffer text = {0};
     uint8_t quote = code.text.at[-1];
@@ -194,12 +179,14 @@ static bool judge_code(struct tokens tokens, int depth, struct sql_action *out) 
         i += escapes && i + 1 < code.text.left && code.text.at[i + 1] == quote;
         buffer_add_char(&text, (char)code.text.at[i]);
     }
-    bool found = find_in_text(cursor_of(text.data, text.size), tokens.dialect, depth + 1, out);
+    search.depth++;
+    bool found =
+        find_in_text((struct tokens){cursor_of(text.data, text.size), tokens.dialect}, search);
     buffer_free(&text);
-    return found && !(out->rests_on_end && token_is_any(tokens_peek(tokens), "|| + ,"));
+    return found && !(search.out->rests_on_end && token_is_any(tokens_peek(tokens), "|| + ,"));
 }
 
-static bool judge_parts(struct tokens tokens, int depth, struct sql_action *out) {
+static bool judge_parts(struct tokens tokens, struct search search) {
     struct token previous = {0};
     bool merges = false;
     for (;;) {
@@ -208,21 +195,19 @@ static bool judge_parts(struct tokens tokens, int depth, struct sql_action *out)
         if (token.kind == TOKEN_END || (token_is(token, "create") && !token_is(previous, ".")))
             return false;
         bool at_start = previous.kind == TOKEN_END || token_is(previous, "begin") ||
-                        (depth && token_is_any(previous, "then else loop"));
+                        (search.depth && token_is_any(previous, "then else loop"));
         bool found = false;
         merges |= token_is(token, "merge");
-        if (token_is(token, "drop")) {
-            found = judge_drop(here, out);
-        } else if (token_is(token, "truncate")) {
-            found = judge_truncate(tokens, at_start, out);
+        if (judge_object(here, at_start, search)) {
+            found = true;
         } else if (token_is(token, "alter") &&
                    (at_start || token_is(tokens_peek(tokens), "table"))) {
-            return judge_alter(tokens, out);
+            return judge_alter(tokens, search);
         } else if (starts_change(previous, token, tokens)) {
             bool is_clause = merges && token_is(previous, "then");
-            found = !is_clause && judge_change(tokens, token_is(token, "delete"), at_start, out);
+            found = !is_clause && judge_change(here, at_start, search);
         } else if (token_is_any(token, "execute exec") || (at_start && token_is(token, "do"))) {
-            found = judge_code(tokens, depth, out);
+            found = judge_code(tokens, search);
         }
         if (found)
             return true;
@@ -242,21 +227,21 @@ static bool explain_runs(struct tokens *tokens) {
     return false;
 }
 
-static bool judge_statement(struct tokens tokens, int depth, struct sql_action *out) {
+static bool judge_statement(struct tokens tokens, struct search search) {
     struct token head = tokens_peek(tokens);
     if (token_is_any(head, inert_heads))
         return false;
     if (token_is_any(head, "explain describe desc")) {
         tokens_next(&tokens);
-        return explain_runs(&tokens) && judge_parts(tokens, depth, out);
+        return explain_runs(&tokens) && judge_parts(tokens, search);
     }
     if (tokens_accept(&tokens, "prepare")) { /* only an EXECUTE can follow, and it shows nothing */
         take_clause(&tokens, "as from");
-        return token_is(tokens_next(&tokens), "from") ? judge_code(tokens, depth, out)
-                                                      : judge_parts(tokens, depth, out);
+        return token_is(tokens_next(&tokens), "from") ? judge_code(tokens, search)
+                                                      : judge_parts(tokens, search);
     }
-    out->verb = accept_one_of(&tokens, server_commands, COUNT(server_commands));
-    return out->verb || judge_parts(tokens, depth, out);
+    return conclude(accept_verb(&tokens, search.verbs, VERB_SQL_SERVER), search.out) ||
+           judge_parts(tokens, search);
 }
 
 /* What a token of a routine's body adds to the depth of its BEGIN ... END. */
@@ -287,36 +272,38 @@ static struct tokens take_statement(struct tokens *tokens, bool *terminated) {
     }
 }
 
-static bool next_statement(struct tokens *tokens, int depth, struct sql_action *out) {
+static bool next_statement(struct tokens *tokens, struct search search) {
     skip_any(tokens, ";");
     if (tokens_peek(*tokens).kind == TOKEN_END)
         return false;
     bool terminated;
+    struct sql_action *out = search.out;
     struct tokens statement = take_statement(tokens, &terminated);
     *out = (struct sql_action){0};
-    if (!judge_statement(statement, depth, out))
+    if (!judge_statement(statement, search))
         *out = (struct sql_action){0};
     out->terminated = terminated;
     out->rests_on_end &= !terminated;
     return true;
 }
 
-static bool find_in_text(struct cursor text, enum sql_dialect dialect, int depth,
-                         struct sql_action *out) {
-    for (struct tokens tokens = {text, dialect}; next_statement(&tokens, depth, out);)
-        if (out->verb)
+static bool find_in_text(struct tokens tokens, struct search search) {
+    while (next_statement(&tokens, search))
+        if (*search.out->verb)
             return true;
-    *out = (struct sql_action){0};
+    *search.out = (struct sql_action){0};
     return false;
 }
 
-bool sql_next_statement(struct cursor *text, enum sql_dialect dialect, struct sql_action *out) {
+bool sql_next_statement(struct cursor *text, enum sql_dialect dialect, const struct verbs *verbs,
+                        struct sql_action *out) {
     struct tokens tokens = {*text, dialect};
-    bool found = next_statement(&tokens, 0, out);
+    bool found = next_statement(&tokens, (struct search){verbs, 0, out});
     *text = tokens.rest;
     return found;
 }
 
-bool sql_find_destructive(struct cursor text, enum sql_dialect dialect, struct sql_action *out) {
-    return find_in_text(text, dialect, 0, out);
+bool sql_find_destructive(struct cursor text, enum sql_dialect dialect, const struct verbs *verbs,
+                          struct sql_action *out) {
+    return find_in_text((struct tokens){text, dialect}, (struct search){verbs, 0, out});
 }

@@ -58,7 +58,8 @@ size_t dialogue_read(void *reading, const struct stream_view *view) {
                                    view->after_gap,
                                    {view->ref.time, view->ref.source, view->ref.record}};
     if (!(of->flow->flags & FLOW_NO_DATABASE) &&
-        !database_read(database, &input, report_statement, reading))
+        !database_read(database, &input, rules_verbs(of->flows->interest.rules), report_statement,
+                       reading))
         of->flow->flags |= FLOW_NO_DATABASE;
     return view->bytes.left;
 }

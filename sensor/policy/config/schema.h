@@ -23,6 +23,7 @@ struct field {
     const struct section *section; /* for read_section and read_sections */
     const char *const *choices;    /* for read_choice; ends with NULL */
     size_t count_offset;           /* for read_sections: from the array's member to its count */
+    unsigned most;                 /* for read_count */
     bool required;
     bool alias;  /* accepted, but never suggested */
     bool others; /* in the row that ends a table: a later stage checks any other key */

@@ -56,10 +56,12 @@ static void take_outcome(void *context, const struct record_outcome *outcome) {
         example->failure = arena_printf(example->arena, "gives no event: %s", outcome->reason);
 }
 
-size_t mapping_run_examples(const struct mapping *mapping, const struct node *node,
-                            struct text_list *failures, struct arena *arena) {
+size_t mapping_run_examples(struct feed_catalog catalog, const struct mapping *mapping,
+                            const struct node *node, struct text_list *failures,
+                            struct arena *arena) {
     const struct node *examples = node_child(node, "examples");
-    const struct feed_catalog catalog = {.mappings = &mapping, .mapping_count = 1, .own_count = 1};
+    catalog.mappings = &mapping;
+    catalog.mapping_count = catalog.own_count = 1;
     for (size_t i = 0; examples && i < examples->count; i++) {
         const struct node *record = node_child(&examples->children[i], "record");
         struct example example = {mapping, node_child(&examples->children[i], "gives"),

@@ -23,9 +23,17 @@ struct feed_formats {
 static struct feed_formats *in_use;
 static pthread_mutex_t in_use_lock = PTHREAD_MUTEX_INITIALIZER;
 
-struct feed_formats *feed_formats_new(void) {
+struct feed_formats *feed_formats_new(const struct verbs *verbs, struct text_list bridges) {
     struct feed_formats *formats = must_alloc(sizeof *formats);
+    struct feed_catalog *catalog = &formats->catalog;
     atomic_init(&formats->holders, 1);
+    for (enum verb_form form = 0; form < VERB_FORM_COUNT; form++)
+        VERBS_EACH(verb, verbs, form)
+            ARENA_PUSH(&formats->arena, catalog->verbs.forms[form].items,
+                       catalog->verbs.forms[form].count, *verb);
+    for (size_t i = 0; i < bridges.count; i++)
+        ARENA_PUSH(&formats->arena, catalog->bridges.items, catalog->bridges.count,
+                   arena_strdup(&formats->arena, bridges.items[i]));
     return formats;
 }
 
@@ -95,7 +103,9 @@ bool feed_formats_cover(const struct feed_formats *formats, const struct config 
 size_t feed_formats_run_examples(const struct feed_formats *formats, const char *id,
                                  struct text_list *failures, struct arena *arena) {
     const struct described *format = (const struct described *)catalog_find(&formats->catalog, id);
-    return format ? mapping_run_examples(&format->mapping, &format->node, failures, arena) : 0;
+    return format ? mapping_run_examples(formats->catalog, &format->mapping, &format->node,
+                                         failures, arena)
+                  : 0;
 }
 
 const struct feed_catalog *feed_formats_catalog(const struct feed_formats *formats) {
@@ -109,10 +119,18 @@ static bool nodes_equal(const struct node *a, const struct node *b) {
     return equal;
 }
 
+static bool verbs_equal(struct verb_list a, struct verb_list b) {
+    return a.count == b.count &&
+           (!a.count || memcmp(a.items, b.items, a.count * sizeof *a.items) == 0);
+}
+
 bool feed_formats_equal(const struct feed_formats *a, const struct feed_formats *b) {
     if (!a || !b)
         return a == b;
-    bool equal = a->catalog.mapping_count == b->catalog.mapping_count;
+    bool equal = a->catalog.mapping_count == b->catalog.mapping_count &&
+                 lists_equal(a->catalog.bridges, b->catalog.bridges);
+    for (enum verb_form form = 0; equal && form < VERB_FORM_COUNT; form++)
+        equal = verbs_equal(a->catalog.verbs.forms[form], b->catalog.verbs.forms[form]);
     for (size_t i = 0; equal && i < a->catalog.mapping_count; i++)
         equal = nodes_equal(&((const struct described *)a->mappings[i])->node,
                             &((const struct described *)b->mappings[i])->node);

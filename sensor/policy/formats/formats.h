@@ -1,5 +1,6 @@
-/* The feed formats that rule files describe. Open feeds outlive a reload of the rules, so a set of
- * formats has its own memory and counts its holders. Any thread may use one. */
+/* The feed formats that rule files describe, and the verbs and names that readers need. Open feeds
+ * outlive a reload of the rules, so a set of formats has its own memory and counts its holders. Any
+ * thread may use one. */
 #pragma once
 #include "parsers/feeds/catalog.h"
 #include "sensor/policy/config/config.h"
@@ -7,7 +8,8 @@
 
 struct feed_formats;
 
-struct feed_formats *feed_formats_new(void);          /* empty, and held by the caller */
+/* Copies the verbs and the bridges' names. It has no formats yet, and the caller holds it. */
+struct feed_formats *feed_formats_new(const struct verbs *verbs, struct text_list bridges);
 void feed_formats_drop(struct feed_formats *formats); /* accepts NULL */
 /* Copies one entry of `formats`. The operator's own are tried before the built-in ones. */
 MUST_USE bool feed_formats_add(struct feed_formats *formats, const struct node *node, bool built_in,

@@ -8,5 +8,6 @@ MUST_USE bool mapping_read(struct reading *reading, const struct node *node, str
                            struct mapping *out);
 /* Runs the examples of an entry that has been read, and adds a sentence for each that fails.
  * Returns how many it ran. */
-size_t mapping_run_examples(const struct mapping *mapping, const struct node *node,
-                            struct text_list *failures, struct arena *arena);
+size_t mapping_run_examples(struct feed_catalog catalog, const struct mapping *mapping,
+                            const struct node *node, struct text_list *failures,
+                            struct arena *arena);

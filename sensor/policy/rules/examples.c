@@ -134,6 +134,10 @@ static bool try_command(const struct trial *trial, const struct rule *rule) {
     return false;
 }
 
+static bool try_statement(const struct trial *trial, const struct rule *rule) {
+    return statement_fits(trial->rules, (const void *)rule, trial->text, trial->arena);
+}
+
 static bool try_excuse(const struct trial *trial, const struct rule *rule) {
     struct judging judging = {.walk = walk_of(trial)};
     const struct excuse_rule *excuse = (const void *)rule;
@@ -203,7 +207,8 @@ static bool (*const trials[RULE_KIND_COUNT])(const struct trial *, const struct 
     [RULE_LAUNCHER] = try_launcher,   [RULE_FILE] = try_file,
     [RULE_COMMAND] = try_command,     [RULE_EXCUSE] = try_excuse,
     [RULE_FORWARD] = try_forward,     [RULE_MCP] = try_mcp,
-    [RULE_SECRET] = try_secret,       [RULE_FINGERPRINT] = try_fingerprint};
+    [RULE_SECRET] = try_secret,       [RULE_FINGERPRINT] = try_fingerprint,
+    [RULE_STATEMENT] = try_statement};
 
 static void run_examples(const struct rules *rules, enum rule_kind kind, const struct rule *rule,
                          bool wanted, struct rule_summary *summary, struct arena *arena) {

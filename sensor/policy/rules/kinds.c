@@ -175,7 +175,7 @@ static const struct field launcher_keys[] = {
     KEY(until, read_texts),
     KEY(calls, read_texts),
     KEY(appends, read_flag),
-    KEY(skip, read_count),
+    KEY(skip, read_count, .most = 9),
     KEY(joins, read_flag),
     KEY(whole, read_flag),
     {0}};
@@ -265,6 +265,18 @@ static bool finish_command(struct reading *reading, const struct node *map, void
            needs(reading, out, command->target != TARGET_SAVED_CODE || command->fed_by.count,
                  "fed_by, for the command that saved the code");
 }
+
+#define RULE struct statement_rule
+static const struct field statement_keys[] = {
+    COMMON_KEYS,
+    KEY(form, read_choice, .required = true,
+        CHOICES("sql-object", "sql-server", "sql-rows", "sql-alteration", "redis", "redis-script")),
+    KEY(phrases, read_texts),
+    KEY(except, read_texts),
+    KEY(verb, read_text),
+    KEY(min_keys, read_count, .most = 1000000),
+    {0}};
+#undef RULE
 
 #define RULE struct excuse_rule
 static const struct field excuse_keys[] = {COMMON_KEYS,
@@ -391,6 +403,7 @@ const struct rule_syntax rule_syntaxes[RULE_KIND_COUNT] = {
     [RULE_LAUNCHER] = SYNTAX("launchers", launcher_rule, launcher_keys, finish_launcher),
     [RULE_FILE] = SYNTAX("files", file_rule, file_keys, finish_file),
     [RULE_COMMAND] = SYNTAX("commands", command_rule, command_keys, finish_command),
+    [RULE_STATEMENT] = SYNTAX("statements", statement_rule, statement_keys, statement_rule_finish),
     [RULE_EXCUSE] = SYNTAX("excuses", excuse_rule, excuse_keys, finish_excuse),
     [RULE_LIST] = SYNTAX("lists", list_rule, list_keys, NULL),
     [RULE_FORWARD] = SYNTAX("forwards", forward_rule, forward_keys, NULL),

@@ -228,7 +228,7 @@ static bool compile_secrets(struct rules *rules, struct error *error) {
 }
 
 static bool read_formats(struct rules *rules, struct error *error) {
-    rules->formats = feed_formats_new();
+    rules->formats = feed_formats_new(&rules->verbs, list_words(rules, "bridge-interfaces"));
     RULES_EACH(struct rule, format, rules, RULE_FORMAT)
         if (!feed_formats_add(rules->formats, format->node, format->built_in, error))
             return false;
@@ -253,6 +253,7 @@ struct rules *rules_load(const struct config *config, struct text_list folders,
               signal_rules_finish(rules, &loading.reading);
     for (size_t kind = 0; kind < RULE_KIND_COUNT; kind++)
         drop_disabled(&rules->lists[kind]);
+    statement_rules_index(rules);
     if (!ok || !compile_secrets(rules, error) || !read_formats(rules, error)) {
         rules_free(rules);
         return NULL;

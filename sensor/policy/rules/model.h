@@ -2,7 +2,7 @@
  * this folder, whose parts are:
  *   loading         load.c, kinds.c, readers.c, lists.c, signals.c; examples.c for `check`
  *   patterns        index.c, names.c, hosts.c, paths.c, arguments.c, patterns.c
- *   recognising     network.c, fingerprints.c, programs.c, mcp.c, files.c
+ *   recognising     network.c, fingerprints.c, programs.c, mcp.c, files.c, statements.c
  *   taking apart    walk.c, launch.c, scripts.c, expand.c, listings.c, code.c
  *   judging         judge.c, targets.c, assets.c, servers.c, dataflow.c, excuses.c, forwards.c
  *   redacting       redact.c, hide.c, hide_operands.c, secrets.c
@@ -173,6 +173,14 @@ struct command_rule {
     struct text_list from, excuses, destinations, variables;
 };
 
+struct statement_rule {
+    struct rule rule;
+    enum verb_form form;
+    struct text_list phrases, except;
+    const char *verb;
+    unsigned min_keys;
+};
+
 struct excuse_rule {
     struct rule rule;
     struct patterns arguments, into, under;
@@ -239,6 +247,7 @@ enum rule_kind {
     RULE_MCP,
     RULE_FINGERPRINT,
     RULE_FORMAT,
+    RULE_STATEMENT,
     RULE_KIND_COUNT
 };
 
@@ -259,6 +268,7 @@ struct rules {
     struct rule_list lists[RULE_KIND_COUNT];
     struct signal_traits signals[SIGNAL_LIMIT];
     signal_set declared_signals, risk_signals;
+    struct verbs verbs;
     struct node thresholds;
     struct feed_formats *formats;
     const struct config *config;
@@ -300,6 +310,8 @@ void file_rules_index(struct rules *rules);
 void command_rules_index(struct rules *rules);
 void mcp_rules_index(struct rules *rules);
 void fingerprint_rules_index(struct rules *rules);
+void statement_rules_index(struct rules *rules);
+MUST_USE bool statement_rule_finish(struct reading *reading, const struct node *map, void *out);
 void secret_rule_free(const struct secret_rule *rule);
 MUST_USE bool secret_rule_compile(struct secret_rule *rule, struct error *error);
 
@@ -308,6 +320,10 @@ const struct destination_rule *destination_find(const struct rules *rules, const
 const struct program_rule *process_program(const struct rules *rules,
                                            const struct event_process *process, bool windows,
                                            struct process_match *match);
+/* Whether this rule makes the SQL statement or the Redis command destructive. One that only
+ * exempts stands for all rules. */
+bool statement_fits(const struct rules *rules, const struct statement_rule *rule, const char *text,
+                    struct arena *arena);
 bool inference_fits(const struct inference_rule *rule, struct cursor path, uint16_t port);
 /* A rule with that use and signal that a path in normal form fits, or NULL. */
 const struct file_rule *file_rule_find(const struct rules *rules, const char *path,

@@ -114,9 +114,8 @@ bool read_ports(struct reading *reading, const struct node *node, const struct f
 
 bool read_count(struct reading *reading, const struct node *node, const struct field *field,
                 void *out) {
-    (void)field;
     uint64_t count = 0;
-    bool ok = node_number(reading, node, 0, 9, &count);
+    bool ok = node_number(reading, node, 0, field->most, &count);
     *(unsigned *)out = (unsigned)count;
     return ok;
 }

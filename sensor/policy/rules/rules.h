@@ -15,6 +15,7 @@ struct rules *rules_load(const struct config *config, struct text_list folders,
 void rules_free(struct rules *rules);                 /* accepts NULL */
 const char *rules_version(const struct rules *rules); /* a hash of what was loaded */
 struct feed_formats *rules_feed_formats(const struct rules *rules);
+const struct verbs *rules_verbs(const struct rules *rules);
 
 struct signal_traits {
     const char *label, *meaning; /* a name and a sentence for people */

@@ -196,13 +196,13 @@ static bool find_statement(struct judging *judging, const struct command_rule *r
                            const char *text, struct finding *finding) {
     struct arena *arena = judging->walk.arena;
     struct sql_action action;
-    for (struct cursor rest = cursor_of(text, strlen(text));
-         sql_next_statement(&rest, judging->judged->tool->dialect, &action);) {
+    for (struct cursor rest = cursor_of(text, strlen(text)); sql_next_statement(
+             &rest, judging->judged->tool->dialect, &judging->walk.rules->verbs, &action);) {
         const char *object = *action.object ? action.object : NULL;
         const struct asset *asset = finding->asset;
-        if (action.verb && !asset)
+        if (*action.verb && !asset)
             asset = config_asset(judging->walk.rules->config, object, (struct ip){{0}});
-        if (!action.verb || (!asset && object_is_excused(judging, rule, object)))
+        if (!*action.verb || (!asset && object_is_excused(judging, rule, object)))
             continue;
         finding->what = arena_printf(arena, "%s %s", finding->what, action.verb);
         finding->object = arena_strdup(arena, object);

@@ -53,9 +53,16 @@ def test_a_fact_costs_no_more_after_hours_of_work(play):
     fleet = BusyFleet(1, START)
     _, live, hours = play(fleet.until(START + 6 * HOUR + MINUTE))
     assert fleet.faults(live.alerts, live.sessions) == {}
-    (first_bytes, _), (last_bytes, last_documents) = hours[0], hours[-1]
+    (first_bytes, _, _), (last_bytes, last_documents, _) = hours[0], hours[-1]
     assert last_bytes < 2 * first_bytes
     assert last_documents <= 25  # of 300 facts
+
+
+def test_sessions_that_began_together_write_their_totals_at_different_times(play):
+    fleet = BusyFleet(45, START)
+    _, _, hours = play(fleet.until(START + 2 * HOUR + MINUTE))
+    _, documents, largest_burst = hours[-1]
+    assert documents >= 15 * fleet.hosts and largest_burst < fleet.hosts / 3
 
 
 def test_a_ci_hosts_run_costs_no_more_after_a_thousand_others(play):
