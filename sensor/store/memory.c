@@ -244,7 +244,6 @@ static enum store_status commit(struct store *store, const struct store_commit *
         for (size_t i = 0; i < change->block_count; i++)
             put_block(memory, partition, change->blocks[i]);
         remove_ids(memory, partition, change->removals, change->removal_count);
-        remove_ids(memory, partition, change->archivals, change->archival_count);
         partition->version = ++memory->version;
         deadlines_move(&memory->deadlines, &partition->due, change->next_due);
         if (partition->entries.count == 0)

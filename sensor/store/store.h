@@ -62,8 +62,6 @@ struct store_commit {
         puts; /* those for this partition replace any revision, and leave it not due */
     const uint64_t *removals; /* a partition with no entries left ceases to exist */
     size_t removal_count;
-    const uint64_t *archivals; /* removed too, but kept for the lookback for `hunt --redis` */
-    size_t archival_count;
     struct store_entries archive; /* kept for the lookback for `hunt --redis`, and for that only */
     const struct store_block *blocks; /* they go when their partition does */
     size_t block_count;

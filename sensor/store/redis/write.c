@@ -44,20 +44,15 @@ static void encode_batches(struct redis_command *body, const struct table *batch
     }
 }
 
-static void encode_ids(struct redis_command *body, const uint64_t *ids, size_t count) {
-    redis_add_number(body, (int64_t)count);
-    for (size_t i = 0; i < count; i++)
-        encode_id(body, ids[i]);
-}
-
 static void encode_commit(struct redis_command *body, const struct store_commit *commit,
                           nanos listed_due) {
     redis_add_number(body, (int64_t)commit->version);
     redis_add_number(body, clock_wall() / MICROSECOND);
     encode_due(body, listed_due);
     encode_due(body, commit->next_due);
-    encode_ids(body, commit->removals, commit->removal_count);
-    encode_ids(body, commit->archivals, commit->archival_count);
+    redis_add_number(body, (int64_t)commit->removal_count);
+    for (size_t i = 0; i < commit->removal_count; i++)
+        encode_id(body, commit->removals[i]);
     redis_add_number(body, (int64_t)commit->archive.count);
     for (size_t i = 0; i < commit->archive.count; i++)
         encode_entry(body, &commit->archive.items[i]);
@@ -143,8 +138,6 @@ static void mirror(struct redis_store *store, const struct batch *batch, uint64_
         cache_put(cache, copy, batch->entries[i], commit != NULL);
     for (size_t i = 0; commit && i < commit->removal_count; i++)
         cache_remove(cache, copy, commit->removals[i]);
-    for (size_t i = 0; commit && i < commit->archival_count; i++)
-        cache_remove(cache, copy, commit->archivals[i]);
     copy->version = copy->entries.count ? version : 0;
     copy->current_in = store->era;
 }
@@ -243,8 +236,8 @@ bool redis_send_postponements(struct redis_store *store) {
 
 static bool only_postpones(const struct store_commit *commit) {
     return commit->version && !commit->puts.count && !commit->removal_count &&
-           !commit->archival_count && !commit->archive.count && !commit->block_count &&
-           !commit->document_count && !commit->sighting_count && !json_array_size(commit->messages);
+           !commit->archive.count && !commit->block_count && !commit->document_count &&
+           !commit->sighting_count && !json_array_size(commit->messages);
 }
 
 /* Most partitions that fall due turn out to need no change. Those of one listing share a write. */

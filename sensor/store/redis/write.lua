@@ -30,7 +30,7 @@ end
 local function read_commit()
   return {
     version = word(), stamp = word(), listed_due = word(), next_due = word(),
-    removals = list(word), archivals = list(word), archive = list(read_entry),
+    removals = list(word), archive = list(read_entry),
     blocks = list(read_block), documents = list(read_document),
     sightings = list(read_sighting), messages = list(word),
   }
@@ -111,13 +111,8 @@ local function delete_partition(partition)
   move_due(partition, partition.old_due, NEVER)
 end
 
-local function archive(partition, ids)
+local function archive(partition)
   local fields = {}
-  for i, value in ipairs(call_batched('HMGET', partition.key, ids)) do
-    if value then
-      push(fields, ids[i], value)
-    end
-  end
   for _, entry in ipairs(commit.archive) do
     push(fields, entry.id, entry.value)
   end
@@ -157,9 +152,6 @@ local function note_sightings(sightings)
 end
 
 local function replace_entries(partition, entries)
-  for _, id in ipairs(commit.archivals) do
-    push(commit.removals, id)
-  end
   call_batched('HDEL', partition.key, commit.removals)
   local removed = {}
   for _, id in ipairs(commit.removals) do
@@ -181,7 +173,7 @@ end
 -- Processes replay one after another, so a replayed commit may find a later one in place. It then
 -- only fills gaps. Either way the engine must look at the result again.
 local function apply_commit(partition, entries)
-  archive(partition, commit.archivals)
+  archive(partition)
   write_blocks(partition)
   local overtaken = replaying and tonumber(commit.stamp) < tonumber(partition.stamp)
   if overtaken then

@@ -158,13 +158,6 @@ static void delete_partition(struct database *database, int64_t number) {
     database_run(database, "DELETE FROM partitions WHERE number = ?", "i", number);
 }
 
-static void remove_entries(struct database *database, int64_t partition, const uint64_t *ids,
-                           size_t count) {
-    for (size_t i = 0; i < count; i++)
-        database_run(database, "DELETE FROM entries WHERE partition = ? AND id = ?", "ii",
-                     partition, (int64_t)ids[i]);
-}
-
 static void change_partition(struct sqlite_store *store, struct partition_row row,
                              const struct store_commit *commit) {
     struct database *database = &store->database;
@@ -181,9 +174,10 @@ static void change_partition(struct sqlite_store *store, struct partition_row ro
         return;
     for (size_t i = 0; i < commit->block_count; i++)
         put_block(database, row.number, commit->blocks[i]);
-    remove_entries(database, row.number, commit->removals, commit->removal_count);
-    remove_entries(database, row.number, commit->archivals, commit->archival_count);
-    if ((commit->removal_count || commit->archival_count) &&
+    for (size_t i = 0; i < commit->removal_count; i++)
+        database_run(database, "DELETE FROM entries WHERE partition = ? AND id = ?", "ii",
+                     row.number, (int64_t)commit->removals[i]);
+    if (commit->removal_count &&
         !database_run(database, "SELECT 1 FROM entries WHERE partition = ? LIMIT 1", "i",
                       row.number))
         delete_partition(database, row.number);

@@ -89,11 +89,8 @@ static void an_emptied_partition_ceases_to_exist(void **state) {
     (void)state;
     append(entry("h:a", 1, 1, "x", NOW));
     append(entry("h:a", 2, 1, "y", NOW));
-    commit_to(store, (struct store_commit){.next_due = NOW,
-                                           .removals = &(uint64_t){1},
-                                           .removal_count = 1,
-                                           .archivals = &(uint64_t){2},
-                                           .archival_count = 1});
+    commit_to(store, (struct store_commit){
+                         .next_due = NOW, .removals = (uint64_t[]){1, 2}, .removal_count = 2});
     assert_int_equal(load(store, "h:a").version, 0);
     assert_string_equal(due(store, "h:", NOW, 9), "");
 }
@@ -107,7 +104,7 @@ static void a_large_write_is_whole(void **state) {
         entries.items[i] = entry("h:a", ids[i] = i, 1, "x", NOW);
     OK(store->ops->append(store, entries));
     assert_int_equal(load(store, "h:a").entries.count, MANY);
-    commit_to(store, (struct store_commit){.archivals = ids + 1, .archival_count = MANY - 1});
+    commit_to(store, (struct store_commit){.removals = ids + 1, .removal_count = MANY - 1});
     assert_string_equal(spell(load(store, "h:a").entries), "0/1=x ");
 }
 
