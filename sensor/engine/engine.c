@@ -188,7 +188,7 @@ static enum store_status evaluate_host(struct engine *engine, struct partition *
     if (status != STORE_OK)
         return status;
     partition_sort(partition);
-    struct host_models hosts = model_build(partition, partition->evaluation);
+    struct host_models hosts = model_build(partition);
     status = publish(partition, &hosts, &engine->out_of_scope);
     compact_host(partition, &hosts);
     return status;

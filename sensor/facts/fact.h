@@ -217,6 +217,15 @@ static inline nanos fact_moment(const struct fact *fact) {
     return fact->known_at ? fact->known_at : fact->cited.time;
 }
 
+/* When its connection opened, where that is known. */
+static inline nanos fact_start(const struct fact *fact) {
+    return fact->net.start ?: fact->cited.time;
+}
+
+static inline bool fact_in_container(const struct fact *fact) {
+    return fact->container.id || fact->container.name;
+}
+
 /* Whether it is too old for any late fact to change its meaning. */
 static inline bool fact_is_final(const struct fact *fact, nanos horizon) {
     return fact_moment(fact) < horizon && fact->received < horizon;

@@ -98,7 +98,7 @@ static enum store_status find_successor(struct ledger *ledger, const struct host
         if (status != STORE_OK)
             return status;
         partition_sort(&other);
-        struct host_models others = model_build(&other, partition->evaluation);
+        struct host_models others = model_build(&other);
         partition_release(&other);
         out->session = anchors_find(anchors, &others, &out->host);
         out->elsewhere = true;

@@ -78,9 +78,8 @@ static nanos lifetime_of(const json_t *document, const struct evaluation *evalua
 }
 
 /* Takes over the document. */
-static void put_document(struct partition *partition, const struct evaluation *evaluation,
-                         json_t *document) {
-    nanos lifetime = lifetime_of(document, evaluation);
+static void put_document(struct partition *partition, json_t *document) {
+    nanos lifetime = lifetime_of(document, partition->evaluation);
     if (lifetime <= 0) {
         json_decref(document);
         return;
@@ -146,8 +145,7 @@ static void add_session(json_t *document, const json_t *session) {
     }
 }
 
-static enum store_status keep_day(struct store *store, struct partition *partition,
-                                  const struct evaluation *evaluation, const json_t *session,
+static enum store_status keep_day(struct partition *partition, const json_t *session,
                                   const char *day) {
     char id[ID_SIZE];
     id_make(id, "daily sessions\n%s\n%s", record_text(session, "host_id") ?: "", day);
@@ -156,26 +154,26 @@ static enum store_status keep_day(struct store *store, struct partition *partiti
         add_session(document, session);
         return STORE_OK;
     }
+    struct store *store = partition->store;
     enum store_status status = store->ops->document(store, DAILY_DOCUMENT, id, &stored);
     if (status != STORE_OK)
         return status;
     document = stored ? json_deep_copy(stored) : new_document(id, day, session);
     json_decref(stored);
     add_session(document, session);
-    put_document(partition, evaluation, document);
+    put_document(partition, document);
     return STORE_OK;
 }
 
-enum store_status daily_keep_session(struct store *store, struct partition *partition,
-                                     const struct evaluation *evaluation, const char *id) {
+enum store_status daily_keep_session(struct partition *partition, const char *id) {
+    struct store *store = partition->store;
     json_t *session = json_incref(in_change(partition, "session", id));
     enum store_status status =
         session ? STORE_OK : store->ops->document(store, "session", id, &session);
     bool counts = status == STORE_OK && !text_equal(record_text(session, "state"), "superseded");
     const json_t *daily = counts ? json_object_get(session, "daily") : NULL;
     for (size_t i = 0; i < json_array_size(daily) && status == STORE_OK; i++)
-        status = keep_day(store, partition, evaluation, session,
-                          record_text(json_array_get(daily, i), "day") ?: "");
+        status = keep_day(partition, session, record_text(json_array_get(daily, i), "day") ?: "");
     json_decref(session);
     return status;
 }
@@ -199,18 +197,18 @@ static json_t *chat_of_day(const json_t *inventory, const char *day) {
     return document;
 }
 
-void daily_keep_chat(struct partition *partition, const struct evaluation *evaluation,
-                     const struct host_model *host, const json_t *inventory) {
-    nanos written = -1;
+void daily_keep_chat(struct partition *partition, const struct host_model *host,
+                     const json_t *inventory) {
+    nanos written = -1, horizon = partition->evaluation->horizon;
     for (size_t i = 0; i < host->fact_count; i++) {
         const struct linked_fact *linked = &host->facts[i];
         /* A late fact may be folded into an old one, so yesterday is always written too. */
-        bool can_change = !fact_is_final(linked->fact, evaluation->horizon) ||
-                          linked_last(linked) > evaluation->horizon - DAY;
+        bool can_change =
+            !fact_is_final(linked->fact, horizon) || linked_last(linked) > horizon - DAY;
         if (!linked->is_chat || !can_change || linked->moment / DAY == written)
             continue;
         char day[TIME_TEXT_SIZE];
         written = linked->moment / DAY;
-        put_document(partition, evaluation, chat_of_day(inventory, date_of(linked->moment, day)));
+        put_document(partition, chat_of_day(inventory, date_of(linked->moment, day)));
     }
 }

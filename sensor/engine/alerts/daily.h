@@ -12,8 +12,7 @@ json_t *daily_of_session(const struct session *session);
 
 /* Adds a session that was just sealed to its host's totals. It takes the session's record from the
  * partition's change or else from the store. A repeat is harmless. */
-enum store_status daily_keep_session(struct store *store, struct partition *partition,
-                                     const struct evaluation *evaluation, const char *id);
+enum store_status daily_keep_session(struct partition *partition, const char *id);
 /* Writes the host's chat totals for each day that can still change. */
-void daily_keep_chat(struct partition *partition, const struct evaluation *evaluation,
-                     const struct host_model *host, const json_t *inventory);
+void daily_keep_chat(struct partition *partition, const struct host_model *host,
+                     const json_t *inventory);

@@ -30,7 +30,7 @@ static enum store_status publish_live(struct publisher *publisher, const struct 
     }
     enum store_status status = update_session(&publisher->ledger, entry, host, session);
     if (status == STORE_OK && session->sealed)
-        status = daily_keep_session(partition->store, partition, publisher->evaluation, entry->id);
+        status = daily_keep_session(partition, entry->id);
     return status;
 }
 
@@ -92,7 +92,7 @@ static void publish_inventory(struct publisher *publisher, const struct host_mod
         return;
     }
     partition_document(publisher->partition, "inventory", entry->id, record);
-    daily_keep_chat(publisher->partition, evaluation, host, record);
+    daily_keep_chat(publisher->partition, host, record);
     ledger_write(&publisher->ledger, entry, (struct ledger_note){.digest = digest});
 }
 
@@ -113,8 +113,7 @@ static enum store_status publish_hosts(struct publisher *publisher,
             struct session *session = host->sessions[j];
             if (session->reported)
                 status = publish_session(publisher, host, session);
-            partition_wake_lazily(partition, publisher->evaluation,
-                                  final_at(publisher->evaluation, session_closes_at(session)));
+            partition_wake_when_final(partition, session_closes_at(session));
         }
         partition_wake(partition, host->next_change);
     }

@@ -56,7 +56,7 @@ bool session_is_finished(const struct compaction *compaction, const struct sessi
 /* For each root and container that a remaining fact has, the earliest start of that root. */
 static void claim_actor(struct table *claims, const struct held_fact *held) {
     const struct fact *actor = linked_actor(held->linked);
-    bool boxed = !actor->root.pid && (actor->container.id || actor->container.name);
+    bool boxed = !actor->root.pid && fact_in_container(actor);
     if (fact_has(actor, TRAIT_CONTEXT) || (!boxed && !actor->root.agent))
         return;
     uint64_t key = boxed ? key_of_container(&actor->container) : key_of_root(&actor->root);

@@ -1,6 +1,6 @@
 #include "sensor/engine/compact/prune.h"
 
-static void mark_sessions(struct compaction *compaction, const struct host_model *host) {
+static void note_session_facts(struct compaction *compaction, const struct host_model *host) {
     for (size_t i = 0; i < host->session_count; i++)
         for (size_t j = 0; host->sessions[i]->sealed && j < fact_count_of(host->sessions[i]); j++)
             fact_of(compaction, host->sessions[i], j)->spent = true;
@@ -20,7 +20,7 @@ static void mark_sessions(struct compaction *compaction, const struct host_model
 }
 
 /* Coverage stays while an unsealed session may ask about it, and the inventory for the lookback. */
-static void mark_context(const struct compaction *compaction, const struct host_model *host) {
+static void note_context_facts(const struct compaction *compaction, const struct host_model *host) {
     const struct evaluation *evaluation = compaction->evaluation;
     const struct pack *pack = &compaction->partition->pack;
     nanos earliest = evaluation->horizon,
@@ -75,8 +75,7 @@ static void remove_final(struct compaction *compaction) {
             (held->spent && !expired ? partition_archive : partition_remove)(partition, fact->id);
         else if (!fact_has(fact, TRAIT_CONTEXT) && !from_the_future &&
                  !held_is_final(compaction, held))
-            partition_wake_lazily(partition, evaluation,
-                                  final_at(evaluation, MAX(held->linked->moment, fact->received)));
+            partition_wake_when_final(partition, MAX(held->linked->moment, fact->received));
         else
             partition_wake(partition, evaluation->now + DAY);
     }
@@ -84,8 +83,8 @@ static void remove_final(struct compaction *compaction) {
 
 void prune_facts(struct compaction *compaction, const struct host_models *hosts) {
     for (size_t i = 0; i < hosts->count; i++) {
-        mark_sessions(compaction, &hosts->items[i]);
-        mark_context(compaction, &hosts->items[i]);
+        note_session_facts(compaction, &hosts->items[i]);
+        note_context_facts(compaction, &hosts->items[i]);
     }
     remove_final(compaction);
 }

@@ -42,7 +42,8 @@ static struct known_facts survey_pack(struct partition *partition) {
 /* Whether an earlier fact already says the same of the hour before this one. */
 static bool renews(const struct known_facts *known, const struct fact *fact) {
     bool coverage = fact->kind == FACT_COVERAGE;
-    nanos reach = coverage && fact->coverage.of == COVERS_WIRE ? 2 * HOUR : DAY + COVERAGE_PERIOD;
+    nanos reach =
+        coverage && fact->coverage.of == COVERS_WIRE ? WIRE_COVERAGE_REACH : COVERAGE_REACH;
     for (size_t i = 0; i < known->context_count; i++) {
         const struct fact *earlier = known->context[i];
         nanos age = fact->cited.time - earlier->cited.time;
@@ -115,7 +116,7 @@ static void seek_relatives(struct partition *partition, struct unfolding *unfold
     struct cold_search *search = &unfolding->search;
     if (fact->root.pid)
         cold_seek(partition, search, key_of_root(&fact->root), fact->root.start - CLOCK_SLACK);
-    else if (fact->container.id || fact->container.name)
+    else if (fact_in_container(fact))
         cold_seek(partition, search, key_of_container(&fact->container), ALL_TIME);
     if (!is_on_connection(fact) || !(fact->net.client.port || (fact->flags & FACT_LISTED)))
         return;
@@ -203,13 +204,13 @@ static size_t first_with_sessions(const struct pack *pack) {
 
 /* Gives each host's sessions of about that time the blind spot `state-evicted`. */
 static void note_loss(struct partition *partition, nanos time) {
-    struct known_facts marked = {0};
+    struct known_facts noted = {0};
     TABLE_EACH(struct partition_entry, entry, &partition->entries) {
         if (!entry->fact || !fact_has(entry->fact, TRAIT_OF_HOST) ||
-            knows_host(&marked, &entry->fact->host))
+            knows_host(&noted, &entry->fact->host))
             continue;
         const struct identity *host = &entry->fact->host;
-        ARENA_PUSH(partition->arena, marked.hosts, marked.host_count, host);
+        ARENA_PUSH(partition->arena, noted.hosts, noted.host_count, host);
         uint64_t id =
             hash_text(hash_text(hash_text(COVERS_EVICTION, host->tool), host->name), host->id);
         partition_add(partition, &(struct fact){.id = hash_number(id, (uint64_t)(time / HOUR)),

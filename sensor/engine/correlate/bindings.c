@@ -174,7 +174,7 @@ static bool is_contested(const struct bindings *bindings, nanos time) {
 static const struct fact *owner_of_connection(const struct bindings *bindings,
                                               const struct fact *fact, nanos skew) {
     const struct fact *best = NULL;
-    nanos start = fact->net.start ?: fact->cited.time;
+    nanos start = fact_start(fact);
     for (size_t i = 0; i < bindings->connection_count; i++) {
         const struct fact *each = bindings->of_connections[i];
         nanos apart = time_apart(each->cited.time, start);
@@ -226,18 +226,17 @@ void bindings_attribute(const struct bindings *bindings, const struct evaluation
 }
 
 static void expire_when_final(const struct fact *const *bindings, size_t count,
-                              const struct evaluation *evaluation, struct partition *partition) {
+                              struct partition *partition) {
     for (size_t i = 0; i < count; i++) {
-        if (fact_is_final(bindings[i], evaluation->horizon))
+        if (fact_is_final(bindings[i], partition->evaluation->horizon))
             partition_archive(partition, bindings[i]->id);
         else
-            partition_wake_lazily(partition, evaluation,
-                                  final_at(evaluation, bindings[i]->received));
+            partition_wake_when_final(partition, bindings[i]->received);
     }
 }
 
-void bindings_expire(const struct bindings *bindings, const struct evaluation *evaluation,
-                     struct partition *partition) {
+void bindings_expire(const struct bindings *bindings, struct partition *partition) {
+    const struct evaluation *evaluation = partition->evaluation;
     nanos horizon = evaluation->horizon - CONTEST_WINDOW;
     /* The last three before the horizon stay: a lease, its feed's claim, and the one before. */
     size_t past = count_until(bindings, horizon), superseded = past > 3 ? past - 3 : 0;
@@ -250,8 +249,8 @@ void bindings_expire(const struct bindings *bindings, const struct evaluation *e
             end < evaluation->horizon)
             partition_archive(partition, binding->id);
         else
-            partition_wake_lazily(partition, evaluation, final_at(evaluation, end));
+            partition_wake_when_final(partition, end);
     }
-    expire_when_final(bindings->of_connections, bindings->connection_count, evaluation, partition);
-    expire_when_final(bindings->rejected, bindings->rejected_count, evaluation, partition);
+    expire_when_final(bindings->of_connections, bindings->connection_count, partition);
+    expire_when_final(bindings->rejected, bindings->rejected_count, partition);
 }

@@ -17,5 +17,4 @@ struct bindings bindings_of(const struct partition *partition);
 void bindings_attribute(const struct bindings *bindings, const struct evaluation *evaluation,
                         struct fact *fact);
 /* Archives those that can no longer decide anything. */
-void bindings_expire(const struct bindings *bindings, const struct evaluation *evaluation,
-                     struct partition *partition);
+void bindings_expire(const struct bindings *bindings, struct partition *partition);

@@ -70,7 +70,7 @@ nanos cold_write(struct partition *partition, struct cold_writer *writer, nanos 
     change_block(partition, block.id,
                  cursor_of(arena_copy(partition->arena, bytes.at, bytes.left), bytes.left));
     ARENA_PUSH(partition->arena, pack->blocks, pack->block_count, block);
-    partition_wake_lazily(partition, evaluation, final_at(evaluation, block.latest));
+    partition_wake_when_final(partition, block.latest);
     return block.latest;
 }
 
@@ -173,7 +173,7 @@ enum store_status cold_expire(struct partition *partition, bool all) {
         const struct cold_block *block = &pack->blocks[gone];
         bool is_final = all || block->latest < evaluation->horizon;
         if (!is_final && total <= MAX_COLD_ENTRIES) {
-            partition_wake_lazily(partition, evaluation, final_at(evaluation, block->latest));
+            partition_wake_when_final(partition, block->latest);
             break;
         }
         if (!is_final)

@@ -21,12 +21,11 @@ static size_t number_of(struct table *numbers, const char *key, size_t size) {
 }
 
 /* Gives the number of each fact's identity, and lists the identities. */
-static size_t *number_identities(const struct partition *partition,
-                                 const struct evaluation *evaluation, struct identity **identities,
+static size_t *number_identities(const struct partition *partition, struct identity **identities,
                                  size_t *count) {
-    size_t *numbers = arena_alloc(evaluation->arena, partition->count * sizeof *numbers);
-    struct table seen = {.arena = evaluation->arena};
-    struct buffer *key = evaluation->scratch;
+    size_t *numbers = arena_alloc(partition->arena, partition->count * sizeof *numbers);
+    struct table seen = {.arena = partition->arena};
+    struct buffer *key = partition->evaluation->scratch;
     for (size_t i = 0; i < partition->count; i++) {
         const struct identity *identity = &partition->facts[i].host;
         if (!is_about_a_host(&partition->facts[i]))
@@ -37,23 +36,22 @@ static size_t *number_identities(const struct partition *partition,
         buffer_pack_text(key, identity->id);
         numbers[i] = number_of(&seen, key->data, key->size);
         if (numbers[i] == *count)
-            ARENA_PUSH(evaluation->arena, *identities, *count, *identity);
+            ARENA_PUSH(partition->arena, *identities, *count, *identity);
     }
     return numbers;
 }
 
-static struct host_models split_by_host(const struct partition *partition,
-                                        const struct evaluation *evaluation) {
-    struct arena *arena = evaluation->arena;
+static struct host_models split_by_host(const struct partition *partition) {
+    struct arena *arena = partition->arena;
     struct identity *identities = NULL;
     size_t count = 0;
-    const size_t *numbers = number_identities(partition, evaluation, &identities, &count);
+    const size_t *numbers = number_identities(partition, &identities, &count);
     struct resolved_host *resolved = arena_alloc(arena, count * sizeof *resolved);
     identities_resolve(identities, count, resolved, arena);
 
     struct host_models hosts = {0};
     size_t *host_of = arena_alloc(arena, count * sizeof *host_of);
-    struct table seen = {.arena = evaluation->arena};
+    struct table seen = {.arena = partition->arena};
     for (size_t i = 0; i < count; i++) {
         host_of[i] = number_of(&seen, resolved[i].id, strlen(resolved[i].id));
         if (host_of[i] == hosts.count)
@@ -97,9 +95,9 @@ static bool is_final(const struct session *session, const struct evaluation *eva
     return true;
 }
 
-struct host_models model_build(const struct partition *partition,
-                               const struct evaluation *evaluation) {
-    struct host_models hosts = split_by_host(partition, evaluation);
+struct host_models model_build(const struct partition *partition) {
+    const struct evaluation *evaluation = partition->evaluation;
+    struct host_models hosts = split_by_host(partition);
     for (size_t i = 0; i < hosts.count; i++) {
         struct host_model *host = &hosts.items[i];
         for (size_t j = 0; j < host->fact_count; j++)

@@ -2,5 +2,4 @@
 #pragma once
 #include "sensor/engine/correlate/model.h"
 
-struct host_models model_build(const struct partition *partition,
-                               const struct evaluation *evaluation);
+struct host_models model_build(const struct partition *partition);

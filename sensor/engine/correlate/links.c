@@ -27,10 +27,6 @@ static struct linked_list *list_at(struct table *index, struct socket_key key) {
     return table_get(index, &key, sizeof key, sizeof(struct linked_list), NULL);
 }
 
-static nanos start_of(const struct fact *fact) {
-    return fact->net.start ?: fact->cited.time;
-}
-
 /* Two sensors or tools may report one connection, and each listing repeats a socket. */
 static bool repeats(const struct fact *earlier, const struct fact *later) {
     if (later->kind == FACT_SOCKET)
@@ -42,7 +38,7 @@ static bool repeats(const struct fact *earlier, const struct fact *later) {
                      earlier->net.bytes_in == later->net.bytes_in;
     return text_equal(earlier->net.name, later->net.name) &&
            (later->net.client.port || same_size) &&
-           time_apart(start_of(earlier), start_of(later)) <= CLOCK_SLACK &&
+           time_apart(fact_start(earlier), fact_start(later)) <= CLOCK_SLACK &&
            ip_equal(earlier->net.client.ip, later->net.client.ip);
 }
 
@@ -95,7 +91,7 @@ static struct linked_fact *nearest_socket(struct table *sockets, struct socket_k
 
 static void find_owner(struct linked_fact *linked, struct table *sockets, nanos skew) {
     struct socket_key key = socket_key_of(&linked->fact->net);
-    nanos start = start_of(linked->fact);
+    nanos start = fact_start(linked->fact);
     struct linked_fact *socket = nearest_socket(sockets, key, start, skew, DAY);
     key.client_port = 0;
     socket = socket ?: nearest_socket(sockets, key, start, PORTLESS_SLACK, skew);

@@ -4,7 +4,7 @@
 
 bool host_covers(const struct host_model *host, enum feed_coverage coverage, const char *tool,
                  nanos from, nanos to) {
-    nanos reach = coverage == COVERS_WIRE ? 2 * HOUR : COVERAGE_REACH;
+    nanos reach = coverage == COVERS_WIRE ? WIRE_COVERAGE_REACH : COVERAGE_REACH;
     for (size_t i = 0; i < host->context_count; i++) {
         const struct fact *fact = host->context[i]->fact;
         if (fact->kind == FACT_COVERAGE && fact->coverage.of == coverage &&

@@ -166,3 +166,4 @@ enum { KEPT_AT_EACH_END = 5 };
 #define LOOKUP_WAIT MINUTE /* for the connection that follows it */
 /* A context fact stands for its whole period, and a daily report is enough to show a live feed. */
 #define COVERAGE_REACH (DAY + COVERAGE_PERIOD)
+#define WIRE_COVERAGE_REACH (2 * HOUR)

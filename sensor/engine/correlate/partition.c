@@ -133,6 +133,7 @@ enum store_status partition_load(struct store *store, const char *name,
         .evaluation = evaluation,
         .arena = evaluation->arena,
         .entries.arena = evaluation->arena,
+        .routes.arena = evaluation->arena,
         .change = {.partition = name, .version = stored.version, .next_due = TIME_NEVER}};
     const struct store_entry *entries = stored.entries.items;
     for (size_t i = 0; i < stored.entries.count; i++)
@@ -153,7 +154,8 @@ static void list_note(struct partition *partition, struct partition_entry *entry
         note.id = entry->id;
         note.revision = entry->revision;
         if (status == PARSE_OK)
-            ARENA_PUSH(partition->arena, partition->routes, partition->route_count, note);
+            *(struct route_note *)table_get(&partition->routes, &note.id, sizeof note.id,
+                                            sizeof note, NULL) = note;
     } else if (kind == NOTE_LEDGER) {
         struct ledger_note note;
         status = ledger_note_decode(entry->bytes, &note);
@@ -309,15 +311,15 @@ void partition_wake(struct partition *partition, nanos due) {
     partition->change.next_due = MIN(partition->change.next_due, due);
 }
 
-void partition_wake_lazily(struct partition *partition, const struct evaluation *evaluation,
-                           nanos due) {
-    partition_wake(partition, MAX(due, evaluation->now + HOUR));
+void partition_wake_when_final(struct partition *partition, nanos time) {
+    const struct evaluation *evaluation = partition->evaluation;
+    nanos final_at = time + (evaluation->now - evaluation->horizon) + 1;
+    partition_wake(partition, MAX(final_at, evaluation->now + HOUR));
 }
 
 void partition_expire_at(struct partition *partition, uint64_t id, nanos time) {
-    const struct evaluation *evaluation = partition->evaluation;
-    if (time < evaluation->horizon)
+    if (time < partition->evaluation->horizon)
         partition_remove(partition, id);
     else
-        partition_wake_lazily(partition, evaluation, final_at(evaluation, time));
+        partition_wake_when_final(partition, time);
 }

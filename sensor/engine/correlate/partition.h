@@ -37,8 +37,7 @@ struct partition {
     /* Made by partition_sort(). */
     struct fact *facts; /* by moment, then in an order that depends on nothing but the facts */
     size_t count;
-    struct route_note *routes;
-    size_t route_count;
+    struct table routes;        /* route_note by id */
     struct ledger_note *ledger; /* by id */
     size_t ledger_count;
 
@@ -94,13 +93,8 @@ void partition_document(struct partition *partition, const char *type, const cha
                         json_t *record);
 void partition_sight(struct partition *partition, struct store_sighting sighting);
 void partition_wake(struct partition *partition, nanos due);
-/* For tidying, which can wait and be done for many facts at once. */
-void partition_wake_lazily(struct partition *partition, const struct evaluation *evaluation,
-                           nanos due);
-
-static inline nanos final_at(const struct evaluation *evaluation, nanos time) {
-    return time + (evaluation->now - evaluation->horizon) + 1;
-}
+/* Once `time` is final, but not within the hour, so that many facts are tidied at once. */
+void partition_wake_when_final(struct partition *partition, nanos time);
 
 static inline nanos lookback_of(const struct evaluation *evaluation) {
     return evaluation->policy->config->lookback_days * DAY;

@@ -120,7 +120,7 @@ static enum store_status restore_affected(struct partition *partition) {
             from = MIN(from, reach_of_binding(partition, entry));
         } else if (!partition_find(partition, note_id(fact))) {
             nanos skew = partition->evaluation->policy->config->limits.max_skew;
-            nanos start = fact->flags & FACT_LISTED ? 0 : (fact->net.start ?: fact->cited.time);
+            nanos start = fact->flags & FACT_LISTED ? 0 : fact_start(fact);
             cold_seek(partition, &search, fact->id, 0);
             cold_seek(partition, &search, key_of_connection(&fact->net), start - skew);
         }
@@ -144,7 +144,7 @@ static bool route(struct partition *partition, const struct bindings *bindings,
         partition_remove(partition, fact->id);
         partition_remove(partition, note_id(fact));
     } else {
-        partition_wake_lazily(partition, evaluation, final_at(evaluation, arrived));
+        partition_wake_when_final(partition, arrived);
     }
     return copy.flags & FACT_SHARED_ADDRESS;
 }
@@ -215,21 +215,15 @@ enum store_status router_route(struct partition *partition) {
         return status;
     partition_sort(partition);
     struct bindings bindings = bindings_of(partition);
-    struct table notes = {.arena = partition->arena};
-    for (size_t i = 0; i < partition->route_count; i++) {
-        const struct route_note *note = &partition->routes[i];
-        *(const struct route_note **)table_get(&notes, &note->id, sizeof note->id,
-                                               sizeof(const struct route_note *), NULL) = note;
-    }
     bool *shared = arena_alloc(partition->arena, partition->count);
     for (size_t i = 0; i < partition->count; i++) {
         const struct fact *fact = &partition->facts[i];
         uint64_t id = note_id(fact);
-        const struct route_note **note = table_find(&notes, &id, sizeof id);
         if (fact->kind != FACT_BINDING)
-            shared[i] = route(partition, &bindings, note ? *note : NULL, fact);
+            shared[i] =
+                route(partition, &bindings, table_find(&partition->routes, &id, sizeof id), fact);
     }
-    bindings_expire(&bindings, partition->evaluation, partition);
+    bindings_expire(&bindings, partition);
     move_old_facts(partition, shared);
     return STORE_OK;
 }

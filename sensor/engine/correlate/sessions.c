@@ -88,7 +88,7 @@ struct session_container *session_container_of(const struct session *session,
 static void note_life(struct grouping *grouping, struct session *session,
                       const struct linked_fact *linked) {
     const struct fact *actor = linked_actor(linked);
-    if ((actor->container.id || actor->container.name) && session->kind != SESSION_AGENTLESS &&
+    if (fact_in_container(actor) && session->kind != SESSION_AGENTLESS &&
         !session_container_of(session, &actor->container)) {
         ARENA_PUSH(grouping->evaluation->arena, session->containers, session->container_count,
                    (struct session_container){&actor->container, linked->moment, 0});
@@ -146,8 +146,7 @@ static struct session *find_by_name(const struct grouping *grouping, const struc
         if (session_container_of(session, &actor->container) &&
             (session->exit || time <= session->end))
             return session;
-        const char *user =
-            actor->container.id || actor->container.name ? NULL : actor->process.user;
+        const char *user = fact_in_container(actor) ? NULL : actor->process.user;
         if (!newest && session_is_live(session, time) &&
             (!user || !session->user || text_equal(user, session->user)))
             newest = session;
@@ -196,7 +195,7 @@ struct session *session_of_actor(struct grouping *grouping, struct linked_fact *
     session = session ?: session_find(grouping, actor, linked->moment);
     if (session)
         return session;
-    bool boxed = !actor->root.pid && (actor->container.id || actor->container.name);
+    bool boxed = !actor->root.pid && fact_in_container(actor);
     session =
         session_open(grouping, boxed ? SESSION_CONTAINER : SESSION_PROCESS, linked, actor->root);
     /* Its start is out of sight, but this record shows that it runs. */
