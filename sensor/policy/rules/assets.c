@@ -10,6 +10,10 @@ struct scan {
     const struct asset *asset;
 };
 
+static bool looks_in_paths(const struct tool_rule *tool) {
+    return tool->naming == NAMING_PARTS || tool->naming == NAMING_FOLDER;
+}
+
 static void check_metadata(const struct scan *scan, const char *name, struct ip ip) {
     const struct destination_rule *rule =
         destination_find(scan->judging->walk.rules, name, (struct endpoint){ip, 80});
@@ -34,15 +38,14 @@ static void check_name(struct scan *scan, const char *text, size_t length, bool 
         ip = (struct ip){{0}};
     if (is_host || scan->tool->connects)
         check_metadata(scan, name, ip);
-    enum naming naming = scan->tool->naming;
     const struct asset *asset = config_asset(scan->judging->walk.rules->config, name, ip);
     if (!asset)
         return;
     /* The word "prod" fits the host prod.corp.example, but a file prod.js is no host. */
     bool only_like_a_host = dot && !strchr(dot + 1, '.') && !targets_have_name(&asset->match, name);
     bool word = !dot && !ip_is_known(ip);
-    if (!is_host &&
-        ((word && naming == NAMING_HOSTS) || (only_like_a_host && naming < NAMING_PARTS)))
+    if (!is_host && ((word && scan->tool->naming == NAMING_HOSTS) ||
+                     (only_like_a_host && !looks_in_paths(scan->tool))))
         return;
     if (!scan->asset || asset->backup > scan->asset->backup)
         scan->asset = asset;
@@ -72,7 +75,7 @@ static const char *check_url(struct scan *scan, const char *at) {
     host = host ? host + 1 : at;
     check_pieces(scan, host, (size_t)(path - host), true);
     size_t length = strcspn(path, "?# \t\n\"'`)");
-    if (scan->tool->naming >= NAMING_PARTS)
+    if (looks_in_paths(scan->tool))
         check_pieces(scan, path, length, false);
     return path + length;
 }
@@ -92,7 +95,7 @@ static void check_text(struct scan *scan, const char *text) {
     } else {
         bool unc = text_starts(text, "\\\\") || text_starts(text, "//");
         text += unc ? 2 : 0;
-        size_t length = scan->tool->naming >= NAMING_PARTS ? strlen(text) : strcspn(text, "/\\");
+        size_t length = looks_in_paths(scan->tool) ? strlen(text) : strcspn(text, "/\\");
         if (strstr(text, "::"))
             check_name(scan, text, length, false); /* a bare IPv6 address */
         /* The first part of a relative path is a folder, unless it looks like a host. */

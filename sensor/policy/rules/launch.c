@@ -246,9 +246,10 @@ static void follow(struct walk *walk, struct invocation *outer, const struct lau
     if (first)
         memcpy(launch.items, outer->arguments.items, first * sizeof *launch.items);
     if (rule->place != PLACE_HERE) {
-        launch.setting =
-            (struct setting){rule->place == PLACE_REMOTE ? "/home/?" : UNKNOWN_FOLDER,
-                             MAX(rule->place, outer->setting.place), .input = outer->setting.input};
+        launch.setting = (struct setting){rule->place == PLACE_REMOTE ? "/home/?" : UNKNOWN_FOLDER,
+                                          rule->place, .input = outer->setting.input};
+        if (outer->setting.place == PLACE_REMOTE) /* a container on another host is remote too */
+            launch.setting.place = PLACE_REMOTE;
     }
     enum start start = read_own_words(&launch);
     bool complete = launch.at == words.count;

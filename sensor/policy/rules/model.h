@@ -31,7 +31,7 @@ struct rule {
 
 struct provider_rule {
     struct rule rule;
-    struct text_list names[NAME_MODELS + 1]; /* by kind */
+    struct text_list names[NAME_KIND_COUNT];
     struct text_list mixed;
     bool shared;
 };
@@ -77,7 +77,7 @@ struct option_syntax {
     bool single_dash, slashes;
 };
 
-/* Where a protected asset is looked for. From NAMING_PARTS on, that takes in the parts of paths. */
+/* Where a protected asset is looked for. */
 enum naming { NAMING_WORDS, NAMING_NEVER, NAMING_HOSTS, NAMING_PARTS, NAMING_FOLDER };
 enum builtin { BUILTIN_NONE, BUILTIN_CD, BUILTIN_EXPORT, BUILTIN_ECHO, BUILTIN_FOR, BUILTIN_READ };
 /* Which paths a tool prints, for another to act on. */

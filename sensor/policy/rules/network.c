@@ -9,7 +9,7 @@ const char *name_kind_name(enum name_kind kind) {
 }
 
 static void index_provider(struct rules *rules, const struct provider_rule *provider) {
-    for (enum name_kind kind = NAME_API; kind <= NAME_MODELS; kind++)
+    for (enum name_kind kind = 0; kind < NAME_KIND_COUNT; kind++)
         for (size_t i = 0; i < provider->names[kind].count; i++) {
             const char *pattern = provider->names[kind].items[i];
             struct provider_name name = {provider->rule.id, kind, NAME_DEDICATED};
@@ -49,7 +49,7 @@ void network_rules_index(struct rules *rules) {
     for (size_t i = 0; i < rules->config->llm_domains.count; i++) {
         const char *domain = rules->config->llm_domains.items[i];
         const struct provider_name *known = rules_provider(rules, domain, strlen(domain));
-        if (!known || known->kind >= NAME_CHAT || known->sharing != NAME_DEDICATED)
+        if (!known || !name_kind_is_llm(known->kind) || known->sharing != NAME_DEDICATED)
             host_set_add(&rules->provider_names, domain, &custom, arena);
     }
     RULES_EACH(struct destination_rule, destination, rules, RULE_DESTINATION)

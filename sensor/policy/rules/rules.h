@@ -39,7 +39,8 @@ enum name_kind {
     NAME_CHAT,
     NAME_SITE,
     NAME_TELEMETRY,
-    NAME_MODELS
+    NAME_MODELS,
+    NAME_KIND_COUNT
 };
 enum name_sharing { NAME_DEDICATED, NAME_MIXED, NAME_SHARED };
 
@@ -53,9 +54,13 @@ const char *name_kind_name(enum name_kind kind);
 /* Runs for every name on the wire; `name` needs no NUL. NULL if no provider has it. */
 const struct provider_name *rules_provider(const struct rules *rules, const char *name,
                                            size_t length);
+static inline bool name_kind_is_llm(enum name_kind kind) {
+    return kind == NAME_API || kind == NAME_AGENT || kind == NAME_GATEWAY;
+}
 /* Whether the name can count as `llm` or as chat use. */
 static inline bool provider_name_matters(const struct provider_name *name) {
-    return name && name->kind <= NAME_CHAT && name->sharing != NAME_SHARED;
+    return name && (name_kind_is_llm(name->kind) || name->kind == NAME_CHAT) &&
+           name->sharing != NAME_SHARED;
 }
 bool rules_is_cover_name(const struct rules *rules, const char *name, size_t length); /* ECH */
 /* Whether a cleartext request asks a model for inference. `path` has no query. */
