@@ -25,7 +25,8 @@ static void check_line(const char *line, bool windows, bool secret, struct arena
     const char *shown = rules_redact_command(rules, &process, windows, arena);
     if (strlen(shown) > 1024 + strlen("...") || (secret && strstr(shown, CANARY)))
         abort();
-    struct findings findings = rules_judge_command(rules, &process, &process, windows, NULL, arena);
+    struct command_context context = {.parent = &process, .windows = windows};
+    struct findings findings = rules_judge_process(rules, &process, &context, arena);
     for (size_t i = 0; i < findings.count; i++) {
         const struct finding *finding = &findings.items[i];
         if (!finding->rule || !finding->what ||

@@ -51,7 +51,7 @@ static uint64_t call_once(enum call call, const struct rules *rules, size_t i,
                                 &process, false, arena)
             .signal;
     case JUDGE:
-        return rules_judge_command(rules, &process, NULL, false, NULL, arena).count;
+        return rules_judge_process(rules, &process, &(struct command_context){0}, arena).count;
     default:
         return strlen(rules_redact_command(rules, &process, false, arena));
     }

@@ -86,8 +86,8 @@ static void commands_give_their_signals(void **state) {
             continue;
         bool windows;
         struct event_process process = process_of(row, &windows);
-        const char *got =
-            outcome(rules_judge_command(rules, &process, NULL, windows, NULL, &arena));
+        const char *got = outcome(rules_judge_process(
+            rules, &process, &(struct command_context){.windows = windows}, &arena));
         rows++;
         if (strcmp(got, wanted) != 0 && ++wrong)
             printf("[%s], not [%s]: %s\n", got, wanted, row);
@@ -119,9 +119,11 @@ static void commands_lose_their_secrets_and_keep_the_rest(void **state) {
 
 static struct findings judge(const char *line, const char *cwd, const char *workspace,
                              const char *parent) {
-    return rules_judge_command(rules, &(struct event_process){.command_line = line, .cwd = cwd},
-                               parent ? &(struct event_process){.command_line = parent} : NULL,
-                               false, workspace, &arena);
+    struct command_context context = {
+        .parent = parent ? &(struct event_process){.command_line = parent} : NULL,
+        .workspace = workspace};
+    return rules_judge_process(rules, &(struct event_process){.command_line = line, .cwd = cwd},
+                               &context, &arena);
 }
 
 static void the_workspace_is_the_agents_and_never_a_whole_home(void **state) {
@@ -185,7 +187,8 @@ static void a_shuffled_line_is_judged_and_redacted_in_both_orders(void **state) 
         .unshuffled_line = "helm -n shop uninstall a b c d e --kube-token s3cr3t"};
     assert_string_equal(rules_redact_command(rules, &process, false, &arena),
                         "helm -n [redacted] shop uninstall a b c d e --kube-token");
-    struct findings findings = rules_judge_command(rules, &process, NULL, false, NULL, &arena);
+    struct findings findings =
+        rules_judge_process(rules, &process, &(struct command_context){0}, &arena);
     assert_string_equal(outcome(findings), "destructive");
 }
 

@@ -2,7 +2,6 @@
  * and nests without limit. */
 #include "sensor/policy/config/document.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <yaml.h>

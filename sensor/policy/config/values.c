@@ -4,7 +4,6 @@
 #include "parsers/base/text.h"
 #include "sensor/base/file.h"
 #include "sensor/policy/config/config.h"
-#include "sensor/policy/config/document.h"
 
 enum { MAX_SECRET_SIZE = 64 << 10 };
 

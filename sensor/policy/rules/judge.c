@@ -194,10 +194,3 @@ struct findings rules_judge_process(const struct rules *rules, const struct even
                                     const struct command_context *context, struct arena *arena) {
     return command_judge(rules, NULL, process, context, arena);
 }
-
-struct findings rules_judge_command(const struct rules *rules, const struct event_process *process,
-                                    const struct event_process *parent, bool windows,
-                                    const char *workspace, struct arena *arena) {
-    return rules_judge_process(
-        rules, process, &(struct command_context){parent, workspace, .windows = windows}, arena);
-}

@@ -160,9 +160,6 @@ struct command_context {
  * `overprivileged` for an agent's own flags, `production`, and `egress` for cloud metadata. */
 struct findings rules_judge_process(const struct rules *rules, const struct event_process *process,
                                     const struct command_context *context, struct arena *arena);
-struct findings rules_judge_command(const struct rules *rules, const struct event_process *process,
-                                    const struct event_process *parent, bool windows,
-                                    const char *workspace, struct arena *arena);
 /* Gives a file rule's signal, a risk before any other, or SIGNAL_NONE. The object is the path
  * without a temporary suffix. A file that its own tool handles, as ssh does a key, gives nothing,
  * nor does one in an agent's own folders. `process` may be NULL. Runs for every file event. */
