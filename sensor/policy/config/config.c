@@ -29,21 +29,11 @@ static bool read_domains(struct reading *reading, const struct node *node,
     return true;
 }
 
-static bool read_days(struct reading *reading, const struct node *node, const struct field *field,
-                      void *out) {
-    (void)field;
-    uint64_t days;
-    if (!node_number(reading, node, 1, MAX_DAYS, &days))
-        return false;
-    *(unsigned *)out = (unsigned)days;
-    return true;
-}
-
 static bool read_lookback(struct reading *reading, const struct node *node,
                           const struct field *field, void *out) {
     struct config *config = out;
     config->lookback_given = true;
-    return read_days(reading, node, field, &config->lookback_days);
+    return read_count(reading, node, field, &config->lookback_days);
 }
 
 static const struct field limit_fields[] = {
@@ -56,7 +46,7 @@ static const struct field capture_fields[] = {
     FIELD(struct config, "interfaces", capture.interfaces, read_texts),
     FIELD(struct config, "filter", capture.filter, read_text),
     FIELD(struct config, "kernel_filter", capture.kernel_filter, read_choice,
-          .choices = (const char *const[]){"auto", "off", "xdp", NULL}),
+          CHOICES("auto", "off", "xdp")),
     FIELD(struct config, "user", capture.user, read_text),
     FIELD(struct config, "buffer", capture.buffer, read_size),
     {0}};
@@ -87,11 +77,10 @@ static const struct field config_fields[] = {
     FIELD(struct config, "llm_domains", llm_domains, read_domains),
     FIELD(struct config, "harness_keywords", harness_keywords, read_texts),
     FIELD(struct config, "scope_hosts", scope_hosts, read_texts),
-    {.key = "lookback_days", .read = read_lookback},
+    {.key = "lookback_days", .read = read_lookback, .least = 1, .most = MAX_DAYS},
     FIELD(struct config, "rules", rules, read_phrases),
     FIELD(struct config, "internal", internal, read_targets),
-    FIELD(struct config, "unapproved", unapproved, read_choice,
-          .choices = (const char *const[]){"isolate", "review", NULL}),
+    FIELD(struct config, "unapproved", unapproved, read_choice, CHOICES("isolate", "review")),
     FIELD(struct config, "site", site, read_text),
     FIELD(struct config, "sensor", sensor, read_text),
     FIELD(struct config, "state_dir", state_dir, read_text),
@@ -110,7 +99,7 @@ static const struct field config_fields[] = {
     FIELD(struct config, "isolate", isolate, read_section, .section = &hook_section),
     FIELD(struct config, "release", release, read_section, .section = &hook_section),
     FIELD(struct config, "console", console, read_section, .section = &console_section),
-    FIELD(struct config, "usage_days", usage_days, read_days),
+    FIELD(struct config, "usage_days", usage_days, read_count, .least = 1, .most = MAX_DAYS),
     {0}};
 
 static const struct config defaults = {

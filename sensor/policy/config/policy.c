@@ -3,12 +3,11 @@
 #include "parsers/base/timestamp.h"
 #include "sensor/policy/config/sections.h"
 
-static const char *const role_names[] = {"host", "resolver", "proxy", "nat", "pool", NULL};
-
 static const struct field host_fields[] = {
     FIELD(struct declared_host, "address", address, read_network, .required = true),
     FIELD(struct declared_host, "name", name, read_text),
-    FIELD(struct declared_host, "role", role, read_choice, .choices = role_names),
+    FIELD(struct declared_host, "role", role, read_choice,
+          CHOICES("host", "resolver", "proxy", "nat", "pool")),
     {0}};
 
 const struct section host_section = {.fields = host_fields, .size = sizeof(struct declared_host)};
@@ -177,11 +176,9 @@ static bool read_asset_kind(struct reading *reading, const struct node *node,
     return ok;
 }
 
-static const char *const asset_kinds[] = {"production", "backup", NULL};
-
 static const struct field asset_fields[] = {
     FIELD(struct asset, "name", name, read_text, .required = true),
-    FIELD(struct asset, "kind", backup, read_asset_kind, .choices = asset_kinds),
+    FIELD(struct asset, "kind", backup, read_asset_kind, CHOICES("production", "backup")),
     FIELD(struct asset, "match", match, read_asset_match, .required = true),
     {0}};
 

@@ -264,6 +264,14 @@ bool node_number(struct reading *reading, const struct node *node, uint64_t leas
                                    (uintmax_t)least, (uintmax_t)most));
 }
 
+bool read_count(struct reading *reading, const struct node *node, const struct field *field,
+                void *out) {
+    uint64_t count = 0;
+    bool ok = node_number(reading, node, field->least, field->most, &count);
+    *(unsigned *)out = (unsigned)count;
+    return ok;
+}
+
 bool check_version(struct reading *reading, const struct node *root) {
     const struct node *node = node_child(root, "version");
     if (!node || node->kind == NODE_EMPTY)

@@ -23,7 +23,7 @@ struct field {
     const struct section *section; /* for read_section and read_sections */
     const char *const *choices;    /* for read_choice; ends with NULL */
     size_t count_offset;           /* for read_sections: from the array's member to its count */
-    unsigned most;                 /* for read_count */
+    unsigned least, most;          /* for read_count */
     bool required;
     bool alias;  /* accepted, but never suggested */
     bool others; /* in the row that ends a table: a later stage checks any other key */
@@ -31,9 +31,13 @@ struct field {
 
 #define FIELD(type, name, member, ...)                                                             \
     { .key = name, .offset = offsetof(type, member), .read = __VA_ARGS__ }
-#define SECTIONS(type, name, member, count, of)                                                    \
-    FIELD(type, name, member, read_sections, .section = &(of),                                     \
-          .count_offset = offsetof(type, count) - offsetof(type, member))
+#define SECTIONS(type, name, member, count, ...)                                                   \
+    FIELD(type, name, member, read_sections,                                                       \
+          .count_offset = offsetof(type, count) - offsetof(type, member), .section = &__VA_ARGS__)
+#define CHOICES(...)                                                                               \
+    .choices = (const char *const[]) {                                                             \
+        __VA_ARGS__, NULL                                                                          \
+    }
 
 struct section {
     const struct field *fields;
@@ -56,6 +60,7 @@ field_reader read_texts;     /* struct text_list, from a list or from comma-sepa
 field_reader read_phrases;   /* the same, where an item written in a file may hold commas */
 field_reader read_choice;    /* an enum, numbered as `choices` */
 field_reader read_flag;      /* bool */
+field_reader read_count;     /* unsigned, from `least` to `most` */
 field_reader read_duration;  /* nanos */
 field_reader read_size;      /* uint64_t bytes */
 field_reader read_severity;  /* enum severity */

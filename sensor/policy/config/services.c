@@ -189,11 +189,9 @@ static bool finish_account(struct reading *reading, const struct node *map, void
     return check_secret(reading, map, "token", &account->token);
 }
 
-static const char *const console_roles[] = {"viewer", "analyst", NULL};
-
 static const struct field account_fields[] = {
     FIELD(struct console_account, "name", name, read_text, .required = true),
-    FIELD(struct console_account, "role", role, read_choice, .choices = console_roles),
+    FIELD(struct console_account, "role", role, read_choice, CHOICES("viewer", "analyst")),
     SECRET_FIELDS(struct console_account, "token", token, false),
     {0}};
 

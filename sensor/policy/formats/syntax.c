@@ -311,10 +311,7 @@ bool mapping_read(struct reading *reading, const struct node *node, struct regex
         FIELD(struct mapping, "empty", empty, read_phrases),
         FIELD(struct mapping, "quoting", quoting, read_choice, .choices = quotings),
         {.key = "fields", .read = read_elsewhere},
-        FIELD(struct mapping, "events", cases, read_sections, .section = &case_section,
-              .required = true,
-              .count_offset =
-                  offsetof(struct mapping, case_count) - offsetof(struct mapping, cases)),
+        SECTIONS(struct mapping, "events", cases, case_count, case_section, .required = true),
         {.key = "examples", .read = read_examples},
         {0}};
     struct building building = {*reading, out, regexes};

@@ -6,10 +6,6 @@ static bool needs(struct reading *reading, const struct rule *rule, bool met, co
     return met || node_fail(rule->node, reading->error, "the rule \"%s\" needs %s", rule->id, keys);
 }
 
-#define CHOICES(...)                                                                               \
-    .choices = (const char *const[]) {                                                             \
-        __VA_ARGS__, NULL                                                                          \
-    }
 /* In these, RULE is the struct that the table fills. */
 #define KEY(name, ...) FIELD(RULE, #name, name, __VA_ARGS__)
 #define COMMON_KEYS                                                                                \

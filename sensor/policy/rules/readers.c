@@ -112,14 +112,6 @@ bool read_ports(struct reading *reading, const struct node *node, const struct f
     return true;
 }
 
-bool read_count(struct reading *reading, const struct node *node, const struct field *field,
-                void *out) {
-    uint64_t count = 0;
-    bool ok = node_number(reading, node, 0, field->most, &count);
-    *(unsigned *)out = (unsigned)count;
-    return ok;
-}
-
 static bool read_patterns(struct reading *reading, const struct node *node, bool with_program,
                           struct patterns *out) {
     struct node list;

@@ -8,6 +8,5 @@ field_reader read_program_names; /* the same, without .exe */
 field_reader read_host_patterns; /* struct text_list */
 field_reader read_hosts;         /* struct target_list, of host patterns and networks */
 field_reader read_ports;         /* struct ports */
-field_reader read_count;         /* unsigned, up to `most` */
 field_reader read_commands;      /* struct patterns, each starting with a program */
 field_reader read_arguments;     /* struct patterns, of arguments alone */
