@@ -22,8 +22,8 @@ static size_t edit_distance(const char *a, const char *b) {
     return row[width];
 }
 
-const char *suggest(struct arena *arena, const char *given, struct text_list choices) {
-    const char *nearest = NULL, *all = "";
+const char *suggest_nearest(struct arena *arena, const char *given, struct text_list choices) {
+    const char *nearest = NULL;
     size_t best = strlen(given) > 8 ? 4 : 3;
     for (size_t i = 0; i < choices.count; i++) {
         const char *choice = choices.items[i];
@@ -34,10 +34,15 @@ const char *suggest(struct arena *arena, const char *given, struct text_list cho
             best = distance;
             nearest = choice;
         }
-        all = arena_printf(arena, "%s%s%s", all, i ? ", " : "", choice);
     }
-    return nearest ? arena_printf(arena, "did you mean \"%s\"?", nearest)
-                   : arena_printf(arena, "choose from %s", all);
+    return nearest ? arena_printf(arena, "did you mean \"%s\"?", nearest) : NULL;
+}
+
+const char *suggest(struct arena *arena, const char *given, struct text_list choices) {
+    const char *all = "choose from ";
+    for (size_t i = 0; i < choices.count; i++)
+        all = arena_printf(arena, "%s%s%s", all, i ? ", " : "", choices.items[i]);
+    return suggest_nearest(arena, given, choices) ?: all;
 }
 
 bool value_fail(struct reading *reading, const struct node *node, const char *complaint) {

@@ -82,5 +82,6 @@ bool value_fail(struct reading *reading, const struct node *node, const char *co
 /* Fails for `entry`, a key of `map`, and suggests one of `fields` or of `more`. */
 bool fail_unknown_key(struct reading *reading, const struct node *map, const struct node *entry,
                       const struct field *fields, struct text_list more);
-/* `did you mean "x"?`, or else the whole choice. */
+/* `did you mean "x"?`. Where none is near, the first gives NULL and the second the whole choice. */
+const char *suggest_nearest(struct arena *arena, const char *given, struct text_list choices);
 const char *suggest(struct arena *arena, const char *given, struct text_list choices);

@@ -7,11 +7,10 @@ static void check_name(const char *kind, const char *given, struct text_list kno
     for (size_t i = 0; i < known.count; i++)
         if (text_glob(given, known.items[i]))
             return;
-    const char *fix = suggest(arena, usual ?: given, known);
-    ARENA_PUSH(
-        arena, warnings->items, warnings->count,
-        arena_printf(arena, "no %s is named \"%s\", so nothing can match it; %s", kind, given,
-                     text_starts(fix, "did") ? fix : "'agenttap check --list' shows the names"));
+    const char *fix = suggest_nearest(arena, usual ?: given, known);
+    ARENA_PUSH(arena, warnings->items, warnings->count,
+               arena_printf(arena, "no %s is named \"%s\", so nothing can match it; %s", kind,
+                            given, fix ?: "'agenttap check --list' shows the names"));
 }
 
 static const char *agent_of_program(const struct rules *rules, const char *name) {

@@ -30,10 +30,10 @@ static bool fail_unknown_id(struct loading *loading, enum rule_kind kind, const 
     struct arena *arena = &loading->rules->arena;
     RULES_EACH(struct rule, known, loading->rules, kind)
         ARENA_PUSH(arena, ids.items, ids.count, known->id);
-    const char *fix = suggest(arena, rule->id, ids);
+    const char *fix = suggest_nearest(arena, rule->id, ids);
     return node_fail(rule->node, loading->reading.error, "%s has no rule \"%s\" to disable; %s",
                      rule_syntaxes[kind].key, rule->id,
-                     text_starts(fix, "did") ? fix : "'agenttap check --list' shows the ids");
+                     fix ?: "'agenttap check --list' shows the ids");
 }
 
 static bool place_rule(struct loading *loading, enum rule_kind kind, struct rule *rule) {
