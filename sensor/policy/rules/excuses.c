@@ -54,15 +54,11 @@ bool excuse_fits(struct judging *judging, const struct excuse_rule *excuse) {
 }
 
 static bool runs_tests(struct walk *walk, struct invocation *invocation) {
-    const struct filed *lists[2];
-    invocation_patterns(invocation, &walk->rules->commands, lists);
-    for (size_t i = 0; i < COUNT(lists); i++)
-        for (const struct filed *at = lists[i]; at; at = at->next) {
-            const struct pattern *pattern = at->item;
-            if (((const struct command_rule *)pattern->rule)->signal == SIGNAL_VALIDATION &&
-                pattern_fits(pattern, invocation_arguments(walk, invocation), NULL))
-                return true;
-        }
+    struct pattern_queue queue = invocation_patterns(invocation, &walk->rules->commands);
+    for (const struct pattern *pattern; (pattern = pattern_next(&queue));)
+        if (((const struct command_rule *)pattern->rule)->signal == SIGNAL_VALIDATION &&
+            pattern_fits(pattern, invocation_arguments(walk, invocation), NULL))
+            return true;
     return false;
 }
 

@@ -80,17 +80,16 @@ static void read_forwards(struct judging *judging, struct invocation *invocation
 
 const struct forward_rule *forwards_add(struct judging *judging, struct invocation *invocation,
                                         struct forwards *out) {
-    const struct filed *lists[2];
-    invocation_patterns(invocation, &judging->walk.rules->forwards, lists);
-    for (size_t i = 0; invocation->setting.place == PLACE_HERE && i < COUNT(lists); i++)
-        for (const struct filed *at = lists[i]; at; at = at->next) {
-            const struct pattern *pattern = at->item;
-            size_t first;
-            if (pattern_fits(pattern, invocation_arguments(&judging->walk, invocation), &first)) {
-                read_forwards(judging, invocation, pattern->rule, first, out);
-                return pattern->rule;
-            }
+    if (invocation->setting.place != PLACE_HERE)
+        return NULL;
+    struct pattern_queue queue = invocation_patterns(invocation, &judging->walk.rules->forwards);
+    for (const struct pattern *pattern; (pattern = pattern_next(&queue));) {
+        size_t first;
+        if (pattern_fits(pattern, invocation_arguments(&judging->walk, invocation), &first)) {
+            read_forwards(judging, invocation, pattern->rule, first, out);
+            return pattern->rule;
         }
+    }
     return NULL;
 }
 
@@ -101,9 +100,9 @@ struct forwards rules_forwards(const struct rules *rules, const struct event_pro
                               .workspace = UNKNOWN_FOLDER};
     walk_process(&judging.walk, process, process->command_line, windows);
     size_t own = judging.walk.count - 1; /* past any interpreter */
-    const struct filed *lists[2];
-    invocation_patterns(judging.walk.invocations[own], &rules->forwards, lists);
-    if (!lists[0] && !lists[1])
+    struct pattern_queue queue =
+        invocation_patterns(judging.walk.invocations[own], &rules->forwards);
+    if (!pattern_next(&queue))
         return forwards;
     judging.walk = (struct walk){.rules = rules, .arena = arena, .whole = true};
     walk_process(&judging.walk, process, process->command_line, windows);

@@ -157,16 +157,13 @@ static void hide_by_rule(const struct hiding *hiding, const struct secret_rule *
 
 static void hide_by_rules(const struct hiding *hiding) {
     const struct index *index = &hiding->walk->rules->secrets;
-    const struct filed *lists[3];
-    invocation_patterns(hiding->invocation, index, lists);
-    lists[2] = index_find(index, "*", 1);
-    for (size_t i = 0; i < COUNT(lists); i++)
-        for (const struct filed *at = lists[i]; at; at = at->next) {
-            const struct pattern *pattern = at->item;
-            size_t rest;
-            if (pattern_fits(pattern, hiding->arguments, &rest))
-                hide_by_rule(hiding, pattern->rule, rest);
-        }
+    struct pattern_queue queue = invocation_patterns(hiding->invocation, index);
+    queue.for_any = index_find(index, "*", 1);
+    for (const struct pattern *pattern; (pattern = pattern_next(&queue));) {
+        size_t rest;
+        if (pattern_fits(pattern, hiding->arguments, &rest))
+            hide_by_rule(hiding, pattern->rule, rest);
+    }
 }
 
 /* Shows the statement without its values. Gives its last word. */

@@ -59,13 +59,11 @@ static bool is_local_path(const char *text, const struct tool_rule *tool) {
     return strchr("/~.$%", *text) || path_looks_windows(text) || (of_files && has_ending(text));
 }
 
-static bool patterns_name_word(const struct filed *patterns, const char *text) {
-    for (; patterns; patterns = patterns->next) {
-        const struct pattern *pattern = patterns->item;
+static bool patterns_name_word(struct pattern_queue queue, const char *text) {
+    for (const struct pattern *pattern; (pattern = pattern_next(&queue));)
         for (size_t i = 0; i < pattern->term_count; i++)
             if (pattern->terms[i].kind == TERM_OPERAND && list_has(pattern->terms[i].choices, text))
                 return true;
-    }
     return false;
 }
 
@@ -73,12 +71,9 @@ static bool patterns_name_word(const struct filed *patterns, const char *text) {
 static bool is_known_word(struct walk *walk, const struct invocation *invocation,
                           const char *text) {
     const struct rules *rules = walk->rules;
-    const struct filed *lists[4];
-    invocation_patterns(invocation, &rules->commands, lists);
-    invocation_patterns(invocation, &rules->launchers, lists + 2);
-    for (size_t i = 0; i < COUNT(lists); i++)
-        if (patterns_name_word(lists[i], text))
-            return true;
+    if (patterns_name_word(invocation_patterns(invocation, &rules->commands), text) ||
+        patterns_name_word(invocation_patterns(invocation, &rules->launchers), text))
+        return true;
     RULES_EACH(struct secret_rule, rule, rules, RULE_SECRET)
         if (list_has_glob(rule->safe_words, text))
             return true;

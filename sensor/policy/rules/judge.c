@@ -102,21 +102,18 @@ static bool apply_pattern(struct judging *judging, const struct pattern *pattern
 /* Each signal is given once, by the last rule that fits. */
 static void apply_commands(struct judging *judging, bool has_prompt) {
     const struct index *commands = &judging->walk.rules->commands;
-    const struct filed *lists[3];
-    invocation_patterns(judging->judged, commands, lists);
-    if (!lists[0] && !has_prompt && !judging->judged->subcommand &&
+    struct pattern_queue queue = invocation_patterns(judging->judged, commands);
+    if (!queue.by_name && !has_prompt && !judging->judged->subcommand &&
         invocation_is_unknown(&judging->walk, judging->judged))
-        lists[0] = index_find(commands, UNKNOWN_PROGRAM, strlen(UNKNOWN_PROGRAM));
-    lists[2] = has_prompt ? NULL : index_find(commands, "*", 1);
+        queue.by_name = index_find(commands, UNKNOWN_PROGRAM, strlen(UNKNOWN_PROGRAM));
+    queue.for_any = has_prompt ? NULL : index_find(commands, "*", 1);
     signal_set given = 0;
-    for (size_t i = 0; i < COUNT(lists); i++)
-        for (const struct filed *at = lists[i]; at; at = at->next) {
-            const struct pattern *pattern = at->item;
-            const struct command_rule *rule = pattern->rule;
-            if ((!judging->only || judging->only == &rule->rule) &&
-                !(given & SIGNAL_BIT(rule->signal)) && apply_pattern(judging, pattern))
-                given |= SIGNAL_BIT(rule->signal);
-        }
+    for (const struct pattern *pattern; (pattern = pattern_next(&queue));) {
+        const struct command_rule *rule = pattern->rule;
+        if ((!judging->only || judging->only == &rule->rule) &&
+            !(given & SIGNAL_BIT(rule->signal)) && apply_pattern(judging, pattern))
+            given |= SIGNAL_BIT(rule->signal);
+    }
     judging->fed = false;
 }
 

@@ -327,20 +327,17 @@ static void guess_wrapper(struct walk *walk, struct invocation *outer) {
 }
 
 void walk_follow(struct walk *walk, struct invocation *invocation) {
-    const struct filed *lists[2];
-    invocation_patterns(invocation, &walk->rules->launchers, lists);
-    for (size_t i = 0; i < COUNT(lists); i++)
-        for (const struct filed *at = lists[i]; at; at = at->next) {
-            const struct pattern *pattern = at->item;
-            const struct launcher_rule *rule = pattern->rule;
-            size_t first = 0;
-            if ((walk->whole || rule->kind != LAUNCHER_WRAPPER) &&
-                (!pattern->term_count ||
-                 pattern_fits(pattern, invocation_arguments(walk, invocation), &first))) {
-                follow(walk, invocation, rule, first);
-                return;
-            }
+    struct pattern_queue queue = invocation_patterns(invocation, &walk->rules->launchers);
+    for (const struct pattern *pattern; (pattern = pattern_next(&queue));) {
+        const struct launcher_rule *rule = pattern->rule;
+        size_t first = 0;
+        if ((walk->whole || rule->kind != LAUNCHER_WRAPPER) &&
+            (!pattern->term_count ||
+             pattern_fits(pattern, invocation_arguments(walk, invocation), &first))) {
+            follow(walk, invocation, rule, first);
+            return;
         }
+    }
     if (walk->whole)
         guess_wrapper(walk, invocation);
 }

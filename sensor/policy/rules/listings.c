@@ -25,7 +25,7 @@ static void add_listed(struct walk *walk, const struct invocation *lister, const
 static void add_listing(struct walk *walk, struct invocation *lister, struct text_list *paths) {
     const struct arguments *arguments = invocation_arguments(walk, lister);
     size_t before = paths->count;
-    bool pattern_next = lister->tool->lists == LISTS_MATCHES;
+    bool skips_pattern = lister->tool->lists == LISTS_MATCHES;
     for (size_t i = 0; i < arguments->count && paths->count < MAX_LISTED; i++) {
         const struct argument *argument = &arguments->items[i];
         if (lister->launcher && option_is_one_of(argument, lister->launcher->after))
@@ -33,9 +33,9 @@ static void add_listing(struct walk *walk, struct invocation *lister, struct tex
         /* find writes ! and brackets among its tests. */
         if (!argument_may_be_operand(argument) || strchr("!()", *argument->word->text))
             continue;
-        if (!pattern_next)
+        if (!skips_pattern)
             add_listed(walk, lister, argument->word->text, paths);
-        pattern_next = false;
+        skips_pattern = false;
     }
     if (paths->count == before && lister->tool->lists == LISTS_CONTENTS)
         add_listed(walk, lister, ".", paths);

@@ -31,11 +31,12 @@ void command_rules_index(struct rules *rules) {
         index_patterns(rules, &rules->forwards, forward->run, forward);
 }
 
-void invocation_patterns(const struct invocation *invocation, const struct index *index,
-                         const struct filed *out[2]) {
-    const char *alias = invocation->alias;
-    out[0] = index_find(index, invocation->name, strlen(invocation->name));
-    out[1] = alias ? index_find(index, alias, strlen(alias)) : NULL;
+struct pattern_queue invocation_patterns(const struct invocation *invocation,
+                                         const struct index *index) {
+    const char *name = invocation->name, *alias = invocation->alias;
+    return (struct pattern_queue){.by_name = index_find(index, name, strlen(name)),
+                                  .by_alias =
+                                      alias ? index_find(index, alias, strlen(alias)) : NULL};
 }
 
 const struct pattern *invocation_fits(struct walk *walk, struct invocation *invocation,

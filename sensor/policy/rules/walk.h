@@ -79,14 +79,31 @@ struct walk {
     size_t budget; /* bytes of scripts and folders that may still be made */
 };
 
+/* The patterns to try for one program, in this order. */
+struct pattern_queue {
+    const struct filed *by_name, *by_alias, *for_any;
+};
+
+/* NULL after the last. */
+static inline const struct pattern *pattern_next(struct pattern_queue *queue) {
+    const struct filed **list = queue->by_name    ? &queue->by_name
+                                : queue->by_alias ? &queue->by_alias
+                                                  : &queue->for_any;
+    const struct filed *first = *list;
+    if (!first)
+        return NULL;
+    *list = first->next;
+    return first->item;
+}
+
 /* `line` is the process's command line in one of its forms, or NULL. */
 void walk_process(struct walk *walk, const struct event_process *process, const char *line,
                   bool windows);
 /* A launcher's arguments end where those of the program that it starts begin. */
 const struct arguments *invocation_arguments(struct walk *walk, struct invocation *invocation);
-/* The patterns filed under the invocation's name, then those under its alias. */
-void invocation_patterns(const struct invocation *invocation, const struct index *index,
-                         const struct filed *out[2]);
+/* Leaves `for_any` empty. */
+struct pattern_queue invocation_patterns(const struct invocation *invocation,
+                                         const struct index *index);
 bool invocation_is_unknown(const struct walk *walk, const struct invocation *invocation);
 /* The first of the patterns that names the invocation's program and fits it, or NULL. */
 const struct pattern *invocation_fits(struct walk *walk, struct invocation *invocation,
