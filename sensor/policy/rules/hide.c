@@ -8,18 +8,6 @@ struct hiding {
     bool unquoted; /* the tool joined the arguments, so any value may be several words */
 };
 
-static bool rules_show(const struct rules *rules, size_t list_offset, const char *text) {
-    RULES_EACH(struct secret_rule, rule, rules, RULE_SECRET) {
-        struct text_list list;
-        memcpy(&list, (const char *)rule + list_offset, sizeof list);
-        if (list_has_option(list, text))
-            return true;
-    }
-    return false;
-}
-
-#define SHOWN(walk, list, text) rules_show((walk)->rules, offsetof(struct secret_rule, list), text)
-
 /* Keeps the first `kept` bytes of the word's text. */
 static void hide_word(struct walk *walk, struct script_source *source,
                       const struct shell_word *word, size_t kept) {
@@ -40,7 +28,8 @@ static void hide_variable(struct walk *walk, struct script_source *source,
                           const struct shell_word *word, size_t start) {
     size_t length = shell_assignment(word->text + start);
     if (!length || strpbrk(word->text, " \n") ||
-        !SHOWN(walk, shown_variables, arena_text(walk->arena, word->text + start, length)))
+        !list_has_option(walk->rules->shown_variables,
+                         arena_text(walk->arena, word->text + start, length)))
         hide_word(walk, source, word, length ? start + length + 1 : 0);
 }
 
@@ -90,7 +79,7 @@ static void hide_prompt(const struct hiding *hiding, const struct program_rule *
             option = arena_text(walk->arena, text, length);
             value = text[length] ? text + length + 1 : NULL;
             /* Where a tool drops the quotes, a prompt's own words can look like options. */
-            if (in_prompt && !SHOWN(walk, shown_options, option) &&
+            if (in_prompt && !list_has_option(walk->rules->shown_options, option) &&
                 !(agent &&
                   patterns_name_option(agent->bypass, &(struct argument){.name = option}))) {
                 option = NULL;
@@ -99,9 +88,9 @@ static void hide_prompt(const struct hiding *hiding, const struct program_rule *
         }
         if (!value)
             continue;
-        bool shown =
-            !is_free_text(value) && ((option && SHOWN(walk, shown_options, option)) ||
-                                     ((option || !hidden) && SHOWN(walk, shown_words, value)));
+        bool shown = !is_free_text(value) &&
+                     ((option && list_has_option(walk->rules->shown_options, option)) ||
+                      ((option || !hidden) && list_has_option(walk->rules->shown_words, value)));
         if (!shown) {
             hide(hiding, i, (size_t)(value - text));
             hidden = true;

@@ -71,13 +71,10 @@ static bool patterns_name_word(struct pattern_queue queue, const char *text) {
 static bool is_known_word(struct walk *walk, const struct invocation *invocation,
                           const char *text) {
     const struct rules *rules = walk->rules;
-    if (patterns_name_word(invocation_patterns(invocation, &rules->commands), text) ||
-        patterns_name_word(invocation_patterns(invocation, &rules->launchers), text))
-        return true;
-    RULES_EACH(struct secret_rule, rule, rules, RULE_SECRET)
-        if (list_has_glob(rule->safe_words, text))
-            return true;
-    return config_asset(rules->config, text, (struct ip){{0}});
+    return patterns_name_word(invocation_patterns(invocation, &rules->commands), text) ||
+           patterns_name_word(invocation_patterns(invocation, &rules->launchers), text) ||
+           list_has_glob(rules->safe_words, text) ||
+           config_asset(rules->config, text, (struct ip){{0}});
 }
 
 /* Keys hide in a URL's path. Its login and its query are left to the rules' regexes. */
@@ -119,9 +116,8 @@ static bool follows_secret_word(const struct invocation *invocation, const struc
                                 size_t at) {
     enum { REACH = 3 };
     for (size_t i = at - MIN(at, (size_t)REACH); i < at; i++)
-        RULES_EACH(struct secret_rule, rule, rules, RULE_SECRET)
-            if (list_has_glob(rule->hidden_after, invocation->arguments.items[i].word->text))
-                return true;
+        if (list_has_glob(rules->hidden_after, invocation->arguments.items[i].word->text))
+            return true;
     return false;
 }
 

@@ -134,10 +134,8 @@ static const struct field tool_keys[] = {
 static void take_values(struct reading *reading, struct option_syntax *syntax,
                         struct text_list options) {
     struct text_list all = {0};
-    for (size_t i = 0; i < syntax->valued.count; i++)
-        ARENA_PUSH(reading->arena, all.items, all.count, syntax->valued.items[i]);
-    for (size_t i = 0; i < options.count; i++)
-        ARENA_PUSH(reading->arena, all.items, all.count, options.items[i]);
+    texts_append(&all, syntax->valued, reading->arena);
+    texts_append(&all, options, reading->arena);
     syntax->valued = all;
 }
 

@@ -68,11 +68,6 @@ static const struct invocation *supplier_of(const struct invocation *invocation)
     return invocation;
 }
 
-static void add_all(struct text_list *to, struct text_list more, struct arena *arena) {
-    for (size_t i = 0; i < more.count; i++)
-        ARENA_PUSH(arena, to->items, to->count, more.items[i]);
-}
-
 struct text_list invocation_operands(struct walk *walk, const struct invocation *invocation,
                                      size_t rest) {
     const struct invocation *supplier = supplier_of(invocation);
@@ -83,7 +78,7 @@ struct text_list invocation_operands(struct walk *walk, const struct invocation 
     for (size_t i = rest; i < invocation->arguments.count; i++) {
         const struct argument *argument = &invocation->arguments.items[i];
         if (listed.count && is_placeholder(argument->word)) {
-            add_all(&all, listed, walk->arena);
+            texts_append(&all, listed, walk->arena);
             listed.count = 0;
         } else if (argument_may_be_operand(argument)) {
             ARENA_PUSH(walk->arena, all.items, all.count, argument->word->text);
@@ -92,6 +87,6 @@ struct text_list invocation_operands(struct walk *walk, const struct invocation 
     /* PowerShell hands objects down a pipe. */
     bool handed = invocation->source->dialect == SHELL_POWERSHELL && !all.count;
     if (handed || (supplier != invocation && supplier->source == invocation->source))
-        add_all(&all, listed, walk->arena);
+        texts_append(&all, listed, walk->arena);
     return all;
 }

@@ -265,6 +265,7 @@ struct rules *rules_load(const struct config *config, struct text_list folders,
     program_rules_index(rules);
     file_rules_index(rules);
     command_rules_index(rules);
+    secret_rules_index(rules);
     uint64_t hash =
         hash_list(hash_list(loading.hash, config->llm_domains), config->harness_keywords);
     snprintf(rules->version, sizeof rules->version, "%016jx", (uintmax_t)hash);

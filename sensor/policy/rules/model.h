@@ -268,6 +268,8 @@ struct rules {
     struct rule_list lists[RULE_KIND_COUNT];
     struct signal_traits signals[SIGNAL_LIMIT];
     signal_set declared_signals, risk_signals;
+    /* Each of these joins that list of all secret rules. */
+    struct text_list shown_variables, shown_words, shown_options, safe_words, hidden_after;
     struct verbs verbs;
     struct node thresholds;
     struct feed_formats *formats;
@@ -303,6 +305,9 @@ void lists_expand(struct rules *rules);
 /* The words of a list that the code itself reads; none if it is disabled. */
 struct text_list list_words(const struct rules *rules, const char *id);
 
+/* `to` must be empty, or have grown only by ARENA_PUSH. */
+void texts_append(struct text_list *to, struct text_list more, struct arena *arena);
+
 /* Each builds its part's indexes once the rules are read. */
 void network_rules_index(struct rules *rules);
 void program_rules_index(struct rules *rules);
@@ -311,6 +316,7 @@ void command_rules_index(struct rules *rules);
 void mcp_rules_index(struct rules *rules);
 void fingerprint_rules_index(struct rules *rules);
 void statement_rules_index(struct rules *rules);
+void secret_rules_index(struct rules *rules);
 MUST_USE bool statement_rule_finish(struct reading *reading, const struct node *map, void *out);
 void secret_rule_free(const struct secret_rule *rule);
 MUST_USE bool secret_rule_compile(struct secret_rule *rule, struct error *error);

@@ -24,6 +24,16 @@ void secret_rule_free(const struct secret_rule *rule) {
     pcre2_code_free(rule->compiled);
 }
 
+void secret_rules_index(struct rules *rules) {
+    RULES_EACH(struct secret_rule, rule, rules, RULE_SECRET) {
+        texts_append(&rules->shown_variables, rule->shown_variables, &rules->arena);
+        texts_append(&rules->shown_words, rule->shown_words, &rules->arena);
+        texts_append(&rules->shown_options, rule->shown_options, &rules->arena);
+        texts_append(&rules->safe_words, rule->safe_words, &rules->arena);
+        texts_append(&rules->hidden_after, rule->hidden_after, &rules->arena);
+    }
+}
+
 static void strip(pcre2_code *regex, pcre2_match_data *match, struct buffer *text) {
     struct buffer out = {0};
     size_t copied = 0;
