@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "parsers/base/ascii.h"
 #include "parsers/base/text.h"
 
 enum { MAX_WORD = 40, MAX_VALUE_SHOWN = 80 };
@@ -261,7 +262,7 @@ bool node_number(struct reading *reading, const struct node *node, uint64_t leas
     *out = strtoull(node->text, &end, 10);
     if (*end == '.')
         end += 1 + strspn(end + 1, "0");
-    if (node->text[0] >= '0' && node->text[0] <= '9' && !*end && *out >= least && *out <= most)
+    if (is_digit(node->text[0]) && !*end && *out >= least && *out <= most)
         return true;
     return value_fail(reading, node,
                       arena_printf(reading->arena,

@@ -1,6 +1,7 @@
 /* Durations, sizes and secrets. */
 #include <stdlib.h>
 
+#include "parsers/base/ascii.h"
 #include "parsers/base/text.h"
 #include "sensor/base/file.h"
 #include "sensor/policy/config/config.h"
@@ -40,7 +41,7 @@ static double take_quantity(const char **text, const struct unit *units) {
     end += strspn(end, " ");
     char word[12] = " ";
     size_t length = 1;
-    for (; ascii_lower(*end) >= 'a' && ascii_lower(*end) <= 'z' && length < sizeof word - 2; end++)
+    for (; is_letter(*end) && length < sizeof word - 2; end++)
         word[length++] = ascii_lower(*end);
     word[length] = ' ';
     *text = end + strspn(end, " ");

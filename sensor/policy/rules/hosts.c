@@ -1,5 +1,6 @@
 #include "sensor/policy/rules/hosts.h"
 
+#include "parsers/base/ascii.h"
 #include "sensor/policy/rules/paths.h"
 
 #define REGION "{region}"
@@ -25,7 +26,7 @@ static bool is_region(const char *label, size_t length) {
     size_t dashes = 0;
     for (size_t i = 0; i < length; i++) {
         dashes += label[i] == '-';
-        if (label[i] >= '0' && label[i] <= '9')
+        if (is_digit(label[i]))
             return dashes >= 2 && label[i - 1] == '-' && length - i <= 2;
     }
     return false;

@@ -1,5 +1,7 @@
 #include "sensor/policy/rules/names.h"
 
+#include "parsers/base/ascii.h"
+
 const char *program_name(const char *path, struct arena *arena) {
     static const char suffixes[][4] = {".exe", ".cmd", ".bat", ".ps1", ".com"};
     const char *base = path_base(path);
@@ -13,11 +15,9 @@ const char *program_name(const char *path, struct arena *arena) {
 
 size_t name_without_version(const char *name) {
     size_t length = strlen(name);
-    for (; length; length--) {
-        char byte = name[length - 1];
-        if ((byte < '0' || byte > '9') && byte != '.' && byte != '-')
-            break;
-    }
+    while (length &&
+           (is_digit(name[length - 1]) || name[length - 1] == '.' || name[length - 1] == '-'))
+        length--;
     return length;
 }
 

@@ -1,12 +1,12 @@
 #include "sensor/policy/rules/paths.h"
 
+#include "parsers/base/ascii.h"
 #include "parsers/base/text.h"
 
 #define HOME_MARK "$home/"
 
 static bool has_drive(const char *path) {
-    return ascii_lower(path[0]) >= 'a' && ascii_lower(path[0]) <= 'z' && path[1] == ':' &&
-           (path[2] == '\\' || path[2] == '/' || !path[2]);
+    return is_letter(path[0]) && path[1] == ':' && (path[2] == '\\' || path[2] == '/' || !path[2]);
 }
 
 bool path_looks_windows(const char *path) {

@@ -1,5 +1,7 @@
 #include "sensor/policy/rules/walk.h"
 
+#include "parsers/base/ascii.h"
+
 enum { WORDS_TO_IDENTIFY = 48, BUDGET_FACTOR = 8, LEAST_BUDGET = 1 << 18, MOST_BUDGET = 2 << 20 };
 
 static void index_patterns(struct rules *rules, struct index *index, struct patterns patterns,
@@ -144,8 +146,7 @@ struct shell_words invocation_words(struct walk *walk, struct invocation *invoca
 
 static bool starts_another_option(const struct shell_word *word) {
     const char *name = word->text + strspn(word->text, "-");
-    char letter = ascii_lower(*name);
-    return !word->quoted && name > word->text && letter >= 'a' && letter <= 'z';
+    return !word->quoted && name > word->text && is_letter(*name);
 }
 
 const char *invocation_phrase(struct walk *walk, const struct invocation *invocation, size_t at,
