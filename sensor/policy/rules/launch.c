@@ -305,8 +305,8 @@ static void guess_wrapper(struct walk *walk, struct invocation *outer) {
     bool possible = true;
     for (size_t i = 0; i < words.count; i++) {
         const struct shell_word *word = &words.items[i];
-        bool marked = i && list_has(rule->after, words.items[i - 1].text);
-        if ((marked || (possible && i < MAX_OWN_WORDS)) && !word->quoted && *word->text != '-' &&
+        bool announced = i && list_has(rule->after, words.items[i - 1].text);
+        if ((announced || (possible && i < MAX_OWN_WORDS)) && !word->quoted && *word->text != '-' &&
             !list_has(rule->after, word->text) &&
             has_rules(walk->rules, program_name(word->text, walk->arena))) {
             /* Its words stay the outer program's too, which may be an agent with a prompt. */

@@ -4,11 +4,11 @@
 
 enum { MAX_NESTING = 4, MAX_WORDS = 1 << 14 }; /* against lists that take each other in */
 
-static const struct list_rule *list_at(const struct rules *rules, const char *mark,
+static const struct list_rule *list_at(const struct rules *rules, const char *caret,
                                        size_t *length) {
-    *length = strspn(mark + 1, "abcdefghijklmnopqrstuvwxyz0123456789-");
+    *length = strspn(caret + 1, "abcdefghijklmnopqrstuvwxyz0123456789-");
     RULES_EACH(struct list_rule, list, rules, RULE_LIST)
-        if (strncmp(list->rule.id, mark + 1, *length) == 0 && !list->rule.id[*length])
+        if (strncmp(list->rule.id, caret + 1, *length) == 0 && !list->rule.id[*length])
             return list;
     return NULL;
 }
@@ -17,28 +17,25 @@ static const struct list_rule *list_at(const struct rules *rules, const char *ma
 static void add_expanded(struct rules *rules, const char *text, unsigned nesting,
                          struct text_list *out) {
     size_t length = 0;
-    const char *mark = strchr(text, '^');
-    const struct list_rule *list = mark ? list_at(rules, mark, &length) : NULL;
+    const char *caret = strchr(text, '^');
+    const struct list_rule *list = caret ? list_at(rules, caret, &length) : NULL;
     if (!list || nesting == MAX_NESTING) {
         ARENA_PUSH(&rules->arena, out->items, out->count, text);
         return;
     }
     for (size_t i = 0; i < list->words.count && out->count < MAX_WORDS; i++) {
-        const char *word = list->words.items[i], *after = mark + 1 + length;
-        if (mark > text || *after)
-            word = arena_printf(&rules->arena, "%.*s%s%s", (int)(mark - text), text, word, after);
+        const char *word = list->words.items[i], *after = caret + 1 + length;
+        if (caret > text || *after)
+            word = arena_printf(&rules->arena, "%.*s%s%s", (int)(caret - text), text, word, after);
         add_expanded(rules, word, nesting + 1, out);
     }
 }
 
 static void expand_texts(struct rules *rules, struct text_list *texts) {
-    bool marked = false;
-    for (size_t i = 0; !marked && i < texts->count; i++)
-        marked = strchr(texts->items[i], '^') != NULL;
     struct text_list all = {0};
-    for (size_t i = 0; marked && i < texts->count; i++)
+    for (size_t i = 0; i < texts->count; i++)
         add_expanded(rules, texts->items[i], 0, &all);
-    *texts = marked ? all : *texts;
+    *texts = all;
 }
 
 static void expand_patterns(struct rules *rules, const struct patterns *patterns) {

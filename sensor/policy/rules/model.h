@@ -1,6 +1,7 @@
 /* The rules as loaded; docs/rules.md and docs/command-lines.md describe each field. Private to
  * this folder, whose parts are:
- *   loading         load.c, kinds.c, readers.c, lists.c, signals.c; examples.c for `check`
+ *   loading         load.c, kinds.c, readers.c, lists.c, signals.c; examples.c and
+ *                   approvals.c for `check`
  *   patterns        index.c, names.c, hosts.c, paths.c, arguments.c, patterns.c
  *   recognising     network.c, fingerprints.c, programs.c, mcp.c, files.c, statements.c
  *   taking apart    walk.c, launch.c, scripts.c, expand.c, listings.c, code.c

@@ -26,7 +26,7 @@ static unsigned address_block(struct ip ip) {
     return (unsigned)first[0] << 8 | first[1];
 }
 
-static void mark_blocks(struct rules *rules, const struct network *network) {
+static void add_blocks(struct rules *rules, const struct network *network) {
     enum { V4_START = 96, BLOCK_BITS = 16 };
     int bits = network->prefix - (ip_is_v4(network->base) ? V4_START : 0);
     /* A network of zeros, such as ::/0, may hold all of IPv4. */
@@ -54,7 +54,7 @@ void network_rules_index(struct rules *rules) {
     }
     RULES_EACH(struct destination_rule, destination, rules, RULE_DESTINATION)
         for (size_t i = 0; i < destination->hosts.network_count; i++)
-            mark_blocks(rules, &destination->hosts.networks[i]);
+            add_blocks(rules, &destination->hosts.networks[i]);
     RULES_EACH(struct destination_rule, destination, rules, RULE_DESTINATION)
         for (size_t i = 0; i < destination->hosts.names.count; i++)
             host_set_add(&rules->destination_names, destination->hosts.names.items[i], destination,

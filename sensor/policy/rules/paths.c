@@ -3,7 +3,7 @@
 #include "parsers/base/ascii.h"
 #include "parsers/base/text.h"
 
-#define HOME_MARK "$home/"
+#define HOME_PREFIX "$home/"
 
 static bool has_drive(const char *path) {
     return is_letter(path[0]) && path[1] == ':' && (path[2] == '\\' || path[2] == '/' || !path[2]);
@@ -105,9 +105,9 @@ static const char *next_part(const char *path) {
 }
 
 bool path_fits(const char *pattern, const char *path) {
-    if (*pattern == '$' && text_starts(pattern, HOME_MARK)) {
+    if (*pattern == '$' && text_starts(pattern, HOME_PREFIX)) {
         size_t home = path_home_length(path);
-        return home && path_fits(pattern + strlen(HOME_MARK) - 1, path + home);
+        return home && path_fits(pattern + strlen(HOME_PREFIX) - 1, path + home);
     }
     bool below = text_ends(pattern, "/") && pattern[1];
     /* As for `*` in a part, only the last `**` ever needs another try. */
@@ -153,7 +153,7 @@ void path_set_add(struct path_set *set, const char *pattern, const void *value,
         arena_copy(arena, &(struct path_pattern){pattern, value}, sizeof(struct path_pattern));
     const char *key = NULL;
     size_t key_length = 0;
-    const char *first = pattern + (text_starts(pattern, HOME_MARK) ? strlen(HOME_MARK) : 0);
+    const char *first = pattern + (text_starts(pattern, HOME_PREFIX) ? strlen(HOME_PREFIX) : 0);
     for (const char *part = first; *part; part = next_part(part)) {
         size_t length = part_length(part);
         /* Every JavaScript tool's path has this part, so it tells nothing apart. */

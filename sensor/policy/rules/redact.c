@@ -27,7 +27,7 @@ static void render(struct script_source *source, size_t start, size_t end, struc
     for (size_t i = 0; i < source->edit_count && source->edits[i].start < end; i++) {
         const struct edit *edit = &source->edits[i];
         bool gap = text_equal(edit->text, REDACTED);
-        /* One mark for a run of words, which also hides how many there were. */
+        /* One placeholder for a run of words, which also hides how many there were. */
         bool continues =
             gap && after_gap && edit->start <= copied + strspn(source->text + copied, " ");
         if (edit->start >= copied && !continues) {

@@ -1,4 +1,4 @@
-/* Redaction in two steps: hide.c marks what must go, and redact.c writes the line without it. */
+/* Redaction in two steps: hide.c notes what must go, and redact.c writes the line without it. */
 #pragma once
 #include "sensor/policy/rules/walk.h"
 

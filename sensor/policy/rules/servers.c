@@ -33,15 +33,15 @@ static bool take_host(const char *at, size_t length, struct server *out) {
 
 /* Gives what follows the scheme, or NULL if the text is no URL. */
 static const char *take_scheme(const char *text, struct server *out) {
-    const char *mark = strstr(text, "://");
-    if (!mark || strcspn(text, " \n") < (size_t)(mark - text))
+    const char *separator = strstr(text, "://");
+    if (!separator || strcspn(text, " \n") < (size_t)(separator - text))
         return NULL;
     for (size_t i = 0; i < COUNT(schemes); i++)
         if (text_starts(text, schemes[i].scheme)) {
             out->port = schemes[i].port;
             out->bucket = !out->port;
         }
-    return mark + 3;
+    return separator + 3;
 }
 
 /* Gives what follows an address type of socat's, such as TCP4-CONNECT:, or NULL. */

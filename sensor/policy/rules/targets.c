@@ -315,12 +315,12 @@ static bool find_expansion(struct judging *judging, const struct command_rule *r
                            const char *text, struct finding *finding) {
     enum shell_dialect dialect = judging->judged->source->dialect;
     for (const char *at = text; (at = strchr(at, dialect == SHELL_CMD ? '%' : '$'));) {
-        bool braced = *++at == '{', marked = strncasecmp(at + braced, "env:", 4) == 0;
-        at += braced + (marked ? 4 : 0);
+        bool braced = *++at == '{', has_env = strncasecmp(at + braced, "env:", 4) == 0;
+        at += braced + (has_env ? 4 : 0);
         size_t length = strspn(at, NAME_BYTES);
         const char *after = at + length;
-        bool whole = braced ? *after == '}' || text_starts(after, ":-") : *after != '.' || !marked;
-        bool inherited = dialect == SHELL_POSIX ? *at <= 'Z' : marked || dialect == SHELL_CMD;
+        bool whole = braced ? *after == '}' || text_starts(after, ":-") : *after != '.' || !has_env;
+        bool inherited = dialect == SHELL_POSIX ? *at <= 'Z' : has_env || dialect == SHELL_CMD;
         if (length && length < MAX_VARIABLE && whole && inherited &&
             is_wanted_variable(judging, rule, at, length, finding))
             return true;
