@@ -60,35 +60,38 @@ static bool try_inference(const struct trial *trial, const struct rule *rule) {
     return inference_fits((const void *)rule, cursor_of(path, strlen(path)), port);
 }
 
+/* What follows a label such as "(image) ", or NULL if the example does not start with it. */
+static const char *after_label(const struct trial *trial, const char *label) {
+    return text_starts(trial->text, label) ? trial->text + strlen(label) : NULL;
+}
+
 static bool try_program(const struct trial *trial, const struct rule *rule) {
     const struct program_rule *program = (const void *)rule;
-    const char *rest = trial->text + strcspn(trial->text, " ");
-    rest += *rest != '\0';
-    if (text_starts(trial->text, "(container) ") || text_starts(trial->text, "(image) ")) {
-        bool image = trial->text[1] == 'i';
-        const char *agent =
-            rules_agent_of_container(trial->rules, image ? NULL : rest, image ? rest : NULL);
+    const char *container = after_label(trial, "(container) "),
+               *image = after_label(trial, "(image) ");
+    if (container || image) {
+        const char *agent = rules_agent_of_container(trial->rules, container, image);
         return agent && text_equal(agent, program->agent);
     }
+    const char *bypass = after_label(trial, "(bypass) "),
+               *inquiry = after_label(trial, "(inquiry) ");
+    const char *housekeeping = after_label(trial, "(housekeeping) ");
     struct event_process process = trial->process;
-    if (text_starts(trial->text, "(bypass) ")) {
-        process.command_line = rest;
+    process.command_line = bypass ?: inquiry ?: housekeeping ?: trial->text;
+    if (bypass) {
         struct findings findings =
             rules_judge_process(trial->rules, &process,
                                 &(struct command_context){.windows = trial->windows}, trial->arena);
         return findings.count && text_equal(findings.items[0].rule, rule->id);
     }
-    struct process_match match;
-    bool asks = text_starts(trial->text, "(inquiry) ");
-    process.command_line = asks ? rest : trial->text;
-    if (text_starts(trial->text, "(housekeeping) ")) {
-        process.command_line = rest;
+    if (housekeeping) {
         struct walk walk = {.rules = trial->rules, .arena = trial->arena, .whole = true};
-        walk_process(&walk, &process, rest, trial->windows);
+        walk_process(&walk, &process, housekeeping, trial->windows);
         return invocation_fits(&walk, walk.invocations[0], program->housekeeping);
     }
+    struct process_match match;
     return process_program(trial->rules, &process, trial->windows, &match) == program &&
-           (!asks || match.inquiry);
+           (!inquiry || match.inquiry);
 }
 
 static bool try_tool(const struct trial *trial, const struct rule *rule) {
@@ -164,9 +167,9 @@ static bool try_forward(const struct trial *trial, const struct rule *rule) {
 static bool try_mcp(const struct trial *trial, const struct rule *rule) {
     (void)rule;
     const char *text = trial->text, *arrow = strstr(text, " => ");
-    if (text_starts(text, "(host) "))
-        return rules_is_mcp_host(trial->rules, strchr(text, ' ') + 1,
-                                 strlen(strchr(text, ' ') + 1));
+    const char *host = after_label(trial, "(host) ");
+    if (host)
+        return rules_is_mcp_host(trial->rules, host, strlen(host));
     struct event_process process = trial->process;
     process.command_line = arrow ? arena_text(trial->arena, text, (size_t)(arrow - text)) : text;
     const char *name = rules_mcp_server(trial->rules, &process, trial->windows, trial->arena);

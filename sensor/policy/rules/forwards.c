@@ -72,7 +72,8 @@ static void read_forwards(struct judging *judging, struct invocation *invocation
         if (text && (forward.port = local_port(rule, text, &rest)))
             add_forward(judging, forward, rest, out);
     }
-    for (size_t i = 0; before == out->count - i && i < rule->port.count; i++) {
+    bool named_a_port = out->count > before;
+    for (size_t i = 0; !named_a_port && i < rule->port.count; i++) {
         forward.port = rule->port.items[i];
         add_forward(judging, forward, "", out);
     }

@@ -80,10 +80,11 @@ static bool apply_pattern(struct judging *judging, const struct pattern *pattern
         return false;
     judging->fed = rule->fed_by.count && rule->target != TARGET_SAVED_CODE;
     if ((judging->fed && !dataflow_is_fed(judging, rule)) ||
-        (rule->before.count && !dataflow_is_followed(judging, rule)) ||
-        (!rule->signal && finding_is_excused(judging, rule, &finding)) ||
-        !target_found(judging, rule, rest, &finding) || !rule->signal ||
-        finding_is_excused(judging, rule, &finding))
+        (rule->before.count && !dataflow_is_followed(judging, rule)))
+        return false;
+    /* For a rule without a signal, target_found() itself adds the findings, so excuses go first. */
+    if ((!rule->signal && finding_is_excused(judging, rule, &finding)) ||
+        !target_found(judging, rule, rest, &finding) || finding_is_excused(judging, rule, &finding))
         return false;
     if (rule->signal == SIGNAL_SANDBOX) {
         finding.container_name = judging_shown(judging, option_value(arguments, "--name"));

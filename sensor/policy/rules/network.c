@@ -52,13 +52,13 @@ void network_rules_index(struct rules *rules) {
         if (!known || !name_kind_is_llm(known->kind) || known->sharing != NAME_DEDICATED)
             host_set_add(&rules->provider_names, domain, &custom, arena);
     }
-    RULES_EACH(struct destination_rule, destination, rules, RULE_DESTINATION)
+    RULES_EACH(struct destination_rule, destination, rules, RULE_DESTINATION) {
         for (size_t i = 0; i < destination->hosts.network_count; i++)
             add_blocks(rules, &destination->hosts.networks[i]);
-    RULES_EACH(struct destination_rule, destination, rules, RULE_DESTINATION)
         for (size_t i = 0; i < destination->hosts.names.count; i++)
             host_set_add(&rules->destination_names, destination->hosts.names.items[i], destination,
                          arena);
+    }
 }
 
 const struct provider_name *rules_provider(const struct rules *rules, const char *name,

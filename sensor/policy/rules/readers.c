@@ -47,16 +47,18 @@ bool read_program_names(struct reading *reading, const struct node *node, const 
     return true;
 }
 
-static bool read_host_pattern(struct reading *reading, const struct node *item, const char **out) {
-    const char *region = strstr(item->text, ".{region}.");
-    if (!region)
-        return node_host_name(reading, item, out);
+static bool add_host_pattern(struct reading *reading, const struct node *item,
+                             struct text_list *patterns) {
+    const char *region = strstr(item->text, ".{region}."), *name;
     struct node plain = *item;
-    plain.text = arena_printf(reading->arena, "%.*s%s", (int)(region - item->text), item->text,
-                              region + strlen(".{region}"));
-    if (!node_host_name(reading, &plain, out))
+    if (region)
+        plain.text = arena_printf(reading->arena, "%.*s%s", (int)(region - item->text), item->text,
+                                  region + strlen(".{region}"));
+    if (!node_host_name(reading, &plain, &name))
         return false;
-    *out = text_lower(arena_strdup(reading->arena, item->text));
+    if (region)
+        name = text_lower(arena_strdup(reading->arena, item->text));
+    ARENA_PUSH(reading->arena, patterns->items, patterns->count, name);
     return true;
 }
 
@@ -67,10 +69,8 @@ bool read_host_patterns(struct reading *reading, const struct node *node, const 
     struct node list;
     if (!node_items(reading, node, true, &list))
         return false;
-    patterns->items = (const char **)arena_alloc(reading->arena, list.count * sizeof(char *));
-    for (; patterns->count < list.count; patterns->count++)
-        if (!read_host_pattern(reading, &list.children[patterns->count],
-                               &patterns->items[patterns->count]))
+    for (size_t i = 0; i < list.count; i++)
+        if (!add_host_pattern(reading, &list.children[i], patterns))
             return false;
     return true;
 }
@@ -83,15 +83,10 @@ bool read_hosts(struct reading *reading, const struct node *node, const struct f
         return false;
     for (size_t i = 0; i < list.count; i++) {
         const struct node *item = &list.children[i];
-        const char *name;
-        if (!strchr(item->text, '{')) {
-            if (!read_targets(reading, item, field, hosts))
-                return false;
-        } else if (read_host_pattern(reading, item, &name)) {
-            ARENA_PUSH(reading->arena, hosts->names.items, hosts->names.count, name);
-        } else {
+        bool ok = strchr(item->text, '{') ? add_host_pattern(reading, item, &hosts->names)
+                                          : read_targets(reading, item, field, hosts);
+        if (!ok)
             return false;
-        }
     }
     return true;
 }

@@ -148,14 +148,12 @@ const char *rules_redact_command(const struct rules *rules, const struct event_p
     if (!process->command_line)
         return NULL;
     const char *line = redact_line(rules, process, process->command_line, windows, arena);
+    if (!process->unshuffled_line)
+        return line;
+    const char *other = redact_line(rules, process, process->unshuffled_line, windows, arena);
     struct buffer text = {0};
     buffer_add(&text, "", 0);
-    if (process->unshuffled_line)
-        add_common_words(&text, line,
-                         redact_line(rules, process, process->unshuffled_line, windows, arena),
-                         arena);
-    else
-        buffer_add_text(&text, line);
+    add_common_words(&text, line, other, arena);
     cut_between_words(&text, MAX_SHOWN + strlen("..."));
     line = arena_text(arena, text.data, text.size);
     buffer_free(&text);

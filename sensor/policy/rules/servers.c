@@ -122,10 +122,14 @@ static void sight(const char *text, bool surely_a_host, struct sighting *sightin
 static void sight_pairs(struct walk *walk, const char *text, struct sighting *sighting) {
     const char *host = strcasestr(text, "host=") ?: strcasestr(text, "server=");
     const char *port = strcasestr(text, "port=");
-    if (host && (host = strchr(host, '=') + 1))
-        sight(arena_text(walk->arena, host, strcspn(host, " ;")), true, sighting);
-    if (host && port && (port = strchr(port, '=') + 1))
+    if (!host)
+        return;
+    host = strchr(host, '=') + 1;
+    sight(arena_text(walk->arena, host, strcspn(host, " ;")), true, sighting);
+    if (port) {
+        port += strlen("port=");
         sighting->port = port_read(port, strcspn(port, " ;"));
+    }
 }
 
 static struct sighting sight_arguments(struct walk *walk, const struct invocation *invocation,

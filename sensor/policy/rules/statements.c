@@ -63,7 +63,10 @@ static struct verb verb_of(const struct statement_rule *rule, const char *phrase
         [VERB_SQL_ALTERATION] = "ALTER TABLE ", [VERB_REDIS_SCRIPT] = "EVAL "};
     struct verb verb = {.min_keys = rule->min_keys};
     snprintf(verb.phrase, sizeof verb.phrase, "%s", phrase);
-    snprintf(verb.name, sizeof verb.name, "%s%s", rule->verb ?: leads[rule->form] ?: "", rule->verb ? "" : phrase);
+    if (rule->verb)
+        snprintf(verb.name, sizeof verb.name, "%s", rule->verb);
+    else
+        snprintf(verb.name, sizeof verb.name, "%s%s", leads[rule->form] ?: "", phrase);
     return verb;
 }
 
