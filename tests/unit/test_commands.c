@@ -220,6 +220,15 @@ static void what_is_past_a_limit_is_hidden(void **state) {
         "destructive");
 }
 
+static void a_late_word_that_rules_out_the_launcher_leaves_no_forward(void **state) {
+    (void)state;
+    const char *start = "bun ssh -L 7777:db:5432 jump";
+    struct event_process process = {.command_line = repeated(start, " a", 60, "")};
+    assert_int_equal(rules_forwards(rules, &process, false, &arena).count, 1);
+    process.command_line = repeated(start, " a", 60, " run");
+    assert_int_equal(rules_forwards(rules, &process, false, &arena).count, 0);
+}
+
 static void a_process_is_matched_by_whatever_fields_it_has(void **state) {
     (void)state;
     static const struct {
@@ -293,6 +302,7 @@ int main(void) {
         cmocka_unit_test(findings_name_their_object_but_no_secret),
         cmocka_unit_test(a_shuffled_line_is_judged_and_redacted_in_both_orders),
         cmocka_unit_test(what_is_past_a_limit_is_hidden),
+        cmocka_unit_test(a_late_word_that_rules_out_the_launcher_leaves_no_forward),
         cmocka_unit_test(a_process_is_matched_by_whatever_fields_it_has),
         cmocka_unit_test(files_are_judged_by_action_path_and_process),
         cmocka_unit_test(containers_are_judged_by_privilege_and_mounts)};

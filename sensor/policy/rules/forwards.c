@@ -107,6 +107,9 @@ struct forwards rules_forwards(const struct rules *rules, const struct event_pro
         return forwards;
     judging.walk = (struct walk){.rules = rules, .arena = arena, .whole = true};
     walk_process(&judging.walk, process, process->command_line, windows);
+    /* The first walk read only the line's start, and a later word can rule its launcher out. */
+    if (own >= judging.walk.count)
+        return forwards;
     struct invocation *invocation = judging.walk.invocations[own];
     judging.judged = invocation;
     judging.asset = assets_named(&judging, invocation);
