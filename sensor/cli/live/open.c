@@ -16,8 +16,7 @@
 #include "sensor/store/redis.h"
 #include "sensor/store/sqlite.h"
 
-/* The roster holds one host for this much of limits.memory, and uses about a sixteenth of it. */
-enum { MEMORY_PER_REPORTER = 8192 };
+enum { BYTES_PER_REPORTER = 512 }; /* about what a host takes in the roster */
 
 static const char *sensor_name(const struct config *config, struct arena *arena) {
     char host[HOST_NAME_MAX + 1] = {0};
@@ -212,8 +211,8 @@ struct live *live_open(const struct live_setup *setup, bool *bad_settings, struc
     /* Feeds that end are taken in time order, and the engine's time follows theirs. */
     live->now = setup->role == LIVE_ONCE ? 0 : live->started;
     live->sensor = live->health.sensor = sensor_name(setup->config, &live->arena);
-    live->roster = (struct roster){.sensor = live->sensor,
-                                   .capacity = setup->config->limits.memory / MEMORY_PER_REPORTER};
+    live->roster.sensor = live->sensor;
+    live->roster.capacity = memory_share(setup->config, MEMORY_ROSTER) / BYTES_PER_REPORTER;
     pthread_mutex_init(&live->tokens.lock, NULL);
     pthread_mutex_init(&live->status.lock, NULL);
     live->follower = follower_new(live_event, live);

@@ -13,6 +13,7 @@ enum memory_part {
     MEMORY_STORE,
     MEMORY_REDIS_CACHE,
     MEMORY_REDIS_JOURNAL,
+    MEMORY_ROSTER,
     MEMORY_PARTS
 };
 
