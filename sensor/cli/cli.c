@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "parsers/base/text.h"
+#include "sensor/output/format/format.h"
 #include "sensor/output/sinks/sinks.h"
 
 enum { MAX_THREADS = 256 };
@@ -27,6 +28,13 @@ int cli_fail(enum exit_status status, const char *format, ...) {
     va_end(args);
     log_line("%s", text);
     return (int)status;
+}
+
+void cli_print_record(enum format format, const json_t *record) {
+    struct buffer line = {0};
+    if (format_record(format, record, &line))
+        puts(line.data);
+    buffer_free(&line);
 }
 
 int cli_finish_output(int status) {

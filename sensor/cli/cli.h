@@ -54,6 +54,8 @@ MUST_USE bool cli_load(struct cli *cli, struct error *error);
 void cli_free(struct cli *cli);
 /* Prints the message and returns `status`. */
 int cli_fail(enum exit_status status, const char *format, ...) PRINTF_LIKE(2, 3);
+/* On stdout. Prints nothing where the format has no form for the record's type. */
+void cli_print_record(enum format format, const json_t *record);
 /* Flushes stdout. Returns `status`, or EXIT_FAILED with a message if the output was lost. */
 int cli_finish_output(int status);
 

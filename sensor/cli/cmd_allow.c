@@ -103,7 +103,7 @@ static int list(struct triage *triage, const struct allow *allow) {
             continue;
         }
         json_t *record = allowance_to_json(&entries[i]);
-        triage_print(triage, record);
+        cli_print_record(triage->cli.format, record);
         json_decref(record);
     }
     if (grid.count)

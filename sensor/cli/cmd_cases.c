@@ -40,7 +40,7 @@ static int list(struct triage *triage, void *options) {
             add_row(&grid, book, &cases.items[i]);
         } else if (i < triage->limit) {
             json_t *record = case_to_json(book, &cases.items[i]);
-            triage_print(triage, record);
+            cli_print_record(triage->cli.format, record);
             json_decref(record);
         }
     }

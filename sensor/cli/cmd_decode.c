@@ -55,17 +55,13 @@ static json_t *describe(const struct rules *rules, const struct observation *obs
 }
 
 static void print_names(struct replay *replay, const struct rules *rules) {
-    struct buffer line = {0};
     for (const struct observation *seen; !ferror(stdout) && (seen = replay_next(replay));) {
         if (!seen->name || seen->kind == OBSERVED_LEASE)
             continue;
         json_t *record = describe(rules, seen);
-        buffer_truncate(&line, 0);
-        record_dump(record, &line);
-        puts(line.data);
+        cli_print_record(FORMAT_JSON, record);
         json_decref(record);
     }
-    buffer_free(&line);
 }
 
 static const char *why_not_a_capture(const struct input_file *file, struct error *error) {

@@ -42,8 +42,7 @@ static void add_csv_row(struct grid *grid, const json_t *record) {
     }
 }
 
-static void print_records(struct triage *triage, const struct usage *usage,
-                          const struct inventory_options *options) {
+static void print_records(const struct usage *usage, const struct inventory_options *options) {
     static const char *const keys[] = {"day",       "kind",      "name",     "hosts",
                                        "users",     "rare",      "host",     "host_id",
                                        "user",      "count",     "approved", "first_seen",
@@ -51,7 +50,6 @@ static void print_records(struct triage *triage, const struct usage *usage,
                                        NULL};
     struct grid grid = {.headings = keys + !options->wanted.by_day};
     bool csv = text_equal(options->format, "csv");
-    triage->cli.format = FORMAT_JSON;
     for (size_t i = 0; i < usage->count; i++) {
         if (options->totals != (usage->rows[i] == usage->rows[i]->total))
             continue;
@@ -59,7 +57,7 @@ static void print_records(struct triage *triage, const struct usage *usage,
         if (csv)
             add_csv_row(&grid, record);
         else
-            triage_print(triage, record);
+            cli_print_record(FORMAT_JSON, record);
         json_decref(record);
     }
     if (csv)
@@ -129,7 +127,7 @@ static int count(struct triage *triage, void *context) {
     if (text_equal(options->format, "text"))
         print_text(&usage, options);
     else
-        print_records(triage, &usage, options);
+        print_records(&usage, options);
     usage_free(&usage);
     return EXIT_DONE;
 }

@@ -8,7 +8,7 @@ static int print_records(struct triage *triage, struct session_list sessions) {
         if (triage->book.store_failed)
             return EXIT_FAILED;
         if (record) /* or else it has just expired */
-            triage_print(triage, record);
+            cli_print_record(triage->cli.format, record);
         json_decref(record);
     }
     return EXIT_DONE;

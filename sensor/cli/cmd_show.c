@@ -42,7 +42,7 @@ static bool print_sessions(struct triage *triage, struct case_target target,
         if (read && text)
             print_story(triage, sessions.items[i], record, trail);
         else if (read)
-            triage_print(triage, record);
+            cli_print_record(triage->cli.format, record);
         *successor = arena_strdup(&triage->cli.arena, view_record(record, NULL).superseded_by);
         json_decref(record);
     }

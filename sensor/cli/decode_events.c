@@ -8,19 +8,13 @@
 struct printing {
     const struct rules *rules;
     struct arena arena;
-    struct buffer line;
 };
-
-static void print_record(struct printing *printing, json_t *record) {
-    buffer_truncate(&printing->line, 0);
-    record_dump(record, &printing->line);
-    puts(printing->line.data);
-    json_decref(record);
-}
 
 static void print_event(void *context, const struct event *event) {
     struct printing *printing = context;
-    print_record(printing, event_describe(event, printing->rules, &printing->arena));
+    json_t *record = event_describe(event, printing->rules, &printing->arena);
+    cli_print_record(FORMAT_JSON, record);
+    json_decref(record);
     arena_reset(&printing->arena);
 }
 
@@ -55,8 +49,8 @@ int decode_events(struct cli *cli) {
         any_feed |= record_text(json_array_get(inputs, i), "format") != NULL;
     json_t *coverage = record_new("coverage");
     record_set(coverage, "inputs", inputs);
-    print_record(&printing, coverage);
-    buffer_free(&printing.line);
+    cli_print_record(FORMAT_JSON, coverage);
+    json_decref(coverage);
     arena_free(&printing.arena);
     if (!any_feed)
         return cli_finish_output(cli_fail(EXIT_FAILED, "no feed could be read"));

@@ -67,6 +67,6 @@ int hook_command_carry_out(struct triage *triage, struct hook_command *given) {
     if (triage->cli.format == FORMAT_TEXT)
         print_plan(triage, &given->isolation);
     else
-        triage_print(triage, given->isolation.target);
+        cli_print_record(triage->cli.format, given->isolation.target);
     return EXIT_DONE;
 }

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "sensor/cases/grid.h"
-#include "sensor/output/format/format.h"
 #include "sensor/output/format/words.h"
 
 static void add_filters(struct query *query, struct cli_option **options, size_t *count,
@@ -131,18 +130,11 @@ bool triage_target(struct triage *triage, struct case_target *out) {
     return casebook_find(&triage->book, triage->cli.arguments.items[0], out, &triage->error);
 }
 
-void triage_print(const struct triage *triage, const json_t *record) {
-    struct buffer line = {0};
-    if (format_record(triage->cli.format, record, &line))
-        puts(line.data);
-    buffer_free(&line);
-}
-
 void triage_print_audits(const struct triage *triage, const json_t *audits, size_t from,
                          size_t to) {
     for (size_t i = from; i < to; i++) {
         if (triage->cli.format != FORMAT_TEXT) {
-            triage_print(triage, json_array_get(audits, i));
+            cli_print_record(triage->cli.format, json_array_get(audits, i));
             continue;
         }
         struct buffer line = {0};

@@ -46,8 +46,6 @@ int triage_check_no_arguments(struct triage *triage, void *options);
 /* What the first argument names. */
 MUST_USE bool triage_target(struct triage *triage, struct case_target *out);
 
-/* In the format asked for. */
-void triage_print(const struct triage *triage, const json_t *record);
 /* As records, or in text their summaries. */
 void triage_print_audits(const struct triage *triage, const json_t *audits, size_t from, size_t to);
 /* What is to be done, or was: "to review", "closed" and so on. NULL for nothing. */

@@ -3,7 +3,6 @@
 
 #include "parsers/base/text.h"
 #include "sensor/cli/hunt/hunt.h"
-#include "sensor/output/format/format.h"
 #include "sensor/output/report/report.h"
 #include "sensor/output/sinks/sinks.h"
 
@@ -24,10 +23,7 @@ static void each_record(const struct results *results, const json_t *coverage,
 
 static bool print_record(void *context, const json_t *record) {
     const struct cli *cli = context;
-    struct buffer line = {0};
-    if (format_record(cli->format, record, &line))
-        puts(line.data);
-    buffer_free(&line);
+    cli_print_record(cli->format, record);
     return !ferror(stdout);
 }
 
