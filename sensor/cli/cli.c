@@ -159,6 +159,10 @@ void cli_parse(struct cli *cli, const struct command *command, const struct cli_
                       format));
 }
 
+bool cli_wants_text_or_json(const struct cli *cli) {
+    return cli->format == FORMAT_TEXT || cli->format == FORMAT_JSON;
+}
+
 void cli_default_to_installed_config(struct cli *cli) {
     if (!cli->config_path && access(INSTALLED_CONFIG, R_OK) == 0)
         cli->config_path = INSTALLED_CONFIG;

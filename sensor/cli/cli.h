@@ -43,6 +43,7 @@ struct cli {
  * and exits. */
 void cli_parse(struct cli *cli, const struct command *command, const struct cli_option *options,
                int argc, char **argv);
+bool cli_wants_text_or_json(const struct cli *cli); /* and no SIEM's format */
 /* As --set KEY=VALUE, for an option that stands for a key of the config. Skips a NULL value. */
 void cli_set(struct cli *cli, const char *key, const char *value);
 /* Reads the config and rules that the options name, without putting them to use. On success the

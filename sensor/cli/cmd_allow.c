@@ -38,7 +38,7 @@ static int check(struct triage *triage, void *options) {
     if (approval->agent || approval->host || approval->user || terms->providers.count ||
         terms->signals.count || terms->starts || terms->expires || (approval->reason && !removes))
         return triage_misuse(triage, "the terms of an approval go only with 'allow add'");
-    if (!removes && triage->cli.format > FORMAT_JSON)
+    if (!removes && !cli_wants_text_or_json(&triage->cli))
         return triage_misuse(triage, "'allow list' prints text or json");
     return EXIT_DONE;
 }

@@ -3,8 +3,9 @@
 #include "sensor/output/format/words.h"
 
 static int check(struct triage *triage, void *options) {
-    return triage->cli.format > FORMAT_JSON ? triage_misuse(triage, "cases prints text or json")
-                                            : triage_check_no_arguments(triage, options);
+    return cli_wants_text_or_json(&triage->cli)
+               ? triage_check_no_arguments(triage, options)
+               : triage_misuse(triage, "cases prints text or json");
 }
 
 static void add_row(struct grid *grid, const struct casebook *book,

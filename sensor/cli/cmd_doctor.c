@@ -34,7 +34,8 @@ static bool read_options(struct visit *visit, struct error *error) {
         visit->fail_on = text_equal(level, "warning") ? DIAGNOSIS_WARNING : DIAGNOSIS_PROBLEM;
     else if (level)
         return error_set(error, "--fail-on takes warning or problem");
-    return visit->cli.format <= FORMAT_JSON || error_set(error, "doctor prints only text or json");
+    return cli_wants_text_or_json(&visit->cli) ||
+           error_set(error, "doctor prints only text or json");
 }
 
 static bool load_config(struct visit *visit, struct error *error) {

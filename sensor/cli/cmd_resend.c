@@ -23,7 +23,7 @@ static int check_usage(const struct cli *cli) {
     VIEW_EACH(name, cli->arguments)
         if (!is_configured(cli->config, *name))
             return cli_fail(EXIT_USAGE, "the configuration has no sink named \"%s\"", *name);
-    if (cli->format != FORMAT_TEXT && cli->format != FORMAT_JSON)
+    if (!cli_wants_text_or_json(cli))
         return cli_fail(EXIT_USAGE, "resend prints text or json; each sink has its own format");
     return EXIT_DONE;
 }
