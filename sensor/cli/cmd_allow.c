@@ -22,8 +22,8 @@ static int check_addition(struct triage *triage, struct allow *allow) {
     return valid ? EXIT_DONE : EXIT_USAGE;
 }
 
-static int check(struct triage *triage, void *options) {
-    struct allow *allow = options;
+static int check(struct triage *triage) {
+    struct allow *allow = triage->options;
     const struct approval *approval = &allow->approval;
     const struct allowance_terms *terms = &allow->terms;
     struct text_list words = triage->cli.arguments;
@@ -113,8 +113,8 @@ static int list(struct triage *triage, const struct allow *allow) {
     return EXIT_DONE;
 }
 
-static int work(struct triage *triage, void *options) {
-    struct allow *allow = options;
+static int work(struct triage *triage) {
+    struct allow *allow = triage->options;
     struct text_list words = triage->cli.arguments;
     if (text_equal(words.items[0], "list"))
         return list(triage, allow);

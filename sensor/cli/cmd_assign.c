@@ -1,14 +1,14 @@
 #include "sensor/cases/actions.h"
 #include "sensor/cli/triage_command.h"
 
-static int check(struct triage *triage, void *options) {
-    const char *const *assignee = options;
+static int check(struct triage *triage) {
+    const char *const *assignee = triage->options;
     return is_blank(*assignee) ? triage_misuse(triage, "give --to NAME, or --to none")
-                               : triage_check_id(triage, NULL);
+                               : triage_check_id(triage);
 }
 
-static int assign(struct triage *triage, void *options) {
-    const char *assignee = *(const char **)options;
+static int assign(struct triage *triage) {
+    const char *assignee = *(const char **)triage->options;
     struct case_target target;
     if (!triage_target(triage, &target) ||
         !action_assign(&triage->book, target.file, assignee, triage->actor, &triage->receipt,

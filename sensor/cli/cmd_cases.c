@@ -2,9 +2,9 @@
 #include "sensor/cli/triage_command.h"
 #include "sensor/output/format/words.h"
 
-static int check(struct triage *triage, void *options) {
+static int check(struct triage *triage) {
     return cli_wants_text_or_json(&triage->cli)
-               ? triage_check_no_arguments(triage, options)
+               ? triage_check_no_arguments(triage)
                : triage_misuse(triage, "cases prints text or json");
 }
 
@@ -25,8 +25,7 @@ static void add_row(struct grid *grid, const struct casebook *book,
     grid_add_row(grid, cells, COUNT(cells));
 }
 
-static int list(struct triage *triage, void *options) {
-    (void)options;
+static int list(struct triage *triage) {
     struct casebook *book = &triage->book;
     if (!casebook_load(book, &triage->error))
         return EXIT_FAILED;

@@ -30,8 +30,8 @@ static int check_approval(struct triage *triage, struct close_options *options) 
                : EXIT_USAGE;
 }
 
-static int check(struct triage *triage, void *context) {
-    struct close_options *options = context;
+static int check(struct triage *triage) {
+    struct close_options *options = triage->options;
     if (triage->cli.arguments.count != !options->all)
         return triage_misuse(triage, "name one ID, a case's, a session's or an alert's; or give "
                                      "--all, to close whatever passes the filters");
@@ -56,8 +56,8 @@ static bool choose(struct triage *triage, bool all, struct session_list *session
     return true;
 }
 
-static int close_sessions(struct triage *triage, void *context) {
-    struct close_options *options = context;
+static int close_sessions(struct triage *triage) {
+    struct close_options *options = triage->options;
     struct closing *closing = &options->closing;
     struct receipt *receipt = &triage->receipt;
     struct arena *arena = &triage->cli.arena;

@@ -12,8 +12,8 @@ struct inventory_options {
     bool totals, draft;
 };
 
-static int check(struct triage *triage, void *context) {
-    const struct inventory_options *options = context;
+static int check(struct triage *triage) {
+    const struct inventory_options *options = triage->options;
     const struct usage_query *wanted = &options->wanted;
     bool text = text_equal(options->format, "text");
     if (!text && !text_equal(options->format, "json") && !text_equal(options->format, "csv"))
@@ -27,7 +27,7 @@ static int check(struct triage *triage, void *context) {
     if (options->draft && (narrowed || !text))
         return triage_misuse(triage,
                              "--draft-approvals prints YAML, and goes with no filter or --format");
-    return triage_check_no_arguments(triage, NULL);
+    return triage_check_no_arguments(triage);
 }
 
 static void add_csv_row(struct grid *grid, const json_t *record) {
@@ -107,8 +107,7 @@ static void print_text(const struct usage *usage, const struct inventory_options
         puts("Nothing has been seen.");
 }
 
-static int draft(struct triage *triage, void *options) {
-    (void)options;
+static int draft(struct triage *triage) {
     if (!casebook_load(&triage->book, &triage->error))
         return EXIT_FAILED;
     struct buffer text = {0};
@@ -118,8 +117,8 @@ static int draft(struct triage *triage, void *options) {
     return EXIT_DONE;
 }
 
-static int count(struct triage *triage, void *context) {
-    const struct inventory_options *options = context;
+static int count(struct triage *triage) {
+    const struct inventory_options *options = triage->options;
     if (!casebook_load_usage(&triage->book, &triage->error))
         return EXIT_FAILED;
     struct usage usage = {0};

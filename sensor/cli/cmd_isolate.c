@@ -1,8 +1,8 @@
 #include "sensor/cases/actions.h"
 #include "sensor/cli/hook_command.h"
 
-static int isolate(struct triage *triage, void *options) {
-    struct hook_command *given = options;
+static int isolate(struct triage *triage) {
+    struct hook_command *given = triage->options;
     struct case_target target;
     struct case_session *session = triage_target(triage, &target)
                                        ? action_session(&triage->book, target, &triage->error)

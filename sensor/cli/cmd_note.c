@@ -1,16 +1,14 @@
 #include "sensor/cases/actions.h"
 #include "sensor/cli/triage_command.h"
 
-static int check(struct triage *triage, void *options) {
-    (void)options;
+static int check(struct triage *triage) {
     struct text_list words = triage->cli.arguments;
     return words.count == 2 && !is_blank(words.items[1])
                ? EXIT_DONE
                : triage_misuse(triage, "name one ID, and then the note in quotes");
 }
 
-static int note(struct triage *triage, void *options) {
-    (void)options;
+static int note(struct triage *triage) {
     struct case_target target;
     if (!triage_target(triage, &target) ||
         !action_note(&triage->book, target, triage->cli.arguments.items[1], triage->actor,

@@ -29,8 +29,8 @@ static const char *host_named(struct triage *triage) {
     return NULL;
 }
 
-static int release(struct triage *triage, void *options) {
-    struct hook_command *given = options;
+static int release(struct triage *triage) {
+    struct hook_command *given = triage->options;
     const char *host_id = host_named(triage);
     return host_id && isolation_to_undo(&given->isolation, &triage->book, host_id, &triage->error)
                ? hook_command_carry_out(triage, given)

@@ -38,7 +38,7 @@ static int run(const struct command *command, int argc, char **argv) {
     triage_parse(&triage, command, TRIAGE_FROM, options, argc, argv);
     cli_set(&triage.cli, "console.listen", listen);
     struct console *console = NULL;
-    if (triage_check_options(&triage) || triage_check_no_arguments(&triage, NULL))
+    if (triage_check_options(&triage) || triage_check_no_arguments(&triage))
         log_line("%s", triage.error.text);
     else
         console = console_command_open(&triage.cli, triage.from);

@@ -14,8 +14,7 @@ static int print_records(struct triage *triage, struct session_list sessions) {
     return EXIT_DONE;
 }
 
-static int list(struct triage *triage, void *options) {
-    (void)options;
+static int list(struct triage *triage) {
     if (!casebook_load(&triage->book, &triage->error))
         return EXIT_FAILED;
     struct session_list sessions =

@@ -67,8 +67,7 @@ static bool print_target(struct triage *triage, struct case_target target, const
     return print_sessions(triage, target, sessions, successor);
 }
 
-static int show(struct triage *triage, void *options) {
-    (void)options;
+static int show(struct triage *triage) {
     const char *id = triage->cli.arguments.items[0];
     for (size_t shown = 0; id && shown <= MOST_SUCCESSORS; shown++) {
         struct case_target target;

@@ -5,10 +5,10 @@
 #include "sensor/cases/story.h"
 #include "sensor/output/format/words.h"
 
-int hook_command_check(struct triage *triage, void *hook_command) {
-    const struct hook_command *given = hook_command;
+int hook_command_check(struct triage *triage) {
+    const struct hook_command *given = triage->options;
     bool release = given->isolation.release;
-    if (triage_check_id(triage, NULL))
+    if (triage_check_id(triage))
         return EXIT_USAGE;
     if (!given->dry_run && is_blank(given->isolation.approver.name))
         return triage_misuse(triage,

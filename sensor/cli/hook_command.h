@@ -16,6 +16,7 @@ struct hook_command {
     {"dry-run", 0, NULL, "say what would be done", .flag = &(into).dry_run}
 /* clang-format on */
 
-int hook_command_check(struct triage *triage, void *hook_command);
+/* For triage_run(), whose options are a struct hook_command. */
+int hook_command_check(struct triage *triage);
 /* Call it once the isolation has its target. */
 int hook_command_carry_out(struct triage *triage, struct hook_command *given);

@@ -87,10 +87,11 @@ static int open_casebook(struct triage *triage) {
 
 int triage_run(struct triage *triage, triage_fn *check, triage_fn *work, void *options) {
     struct cli *cli = &triage->cli;
+    triage->options = options;
     int status = cli_load(cli, &triage->error) ? triage_check_options(triage) : EXIT_USAGE;
-    status = status ?: check(triage, options);
+    status = status ?: check(triage);
     status = status ?: open_casebook(triage);
-    status = status ?: work(triage, options);
+    status = status ?: work(triage);
     status = cli_finish_output(status);
     audit_deliver(&triage->book, &triage->receipt);
     if (status && *triage->error.text)
@@ -103,15 +104,13 @@ int triage_run(struct triage *triage, triage_fn *check, triage_fn *work, void *o
     return status;
 }
 
-int triage_check_id(struct triage *triage, void *options) {
-    (void)options;
+int triage_check_id(struct triage *triage) {
     return triage->cli.arguments.count == 1
                ? EXIT_DONE
                : triage_misuse(triage, "name one ID: a case's, a session's or an alert's");
 }
 
-int triage_check_no_arguments(struct triage *triage, void *options) {
-    (void)options;
+int triage_check_no_arguments(struct triage *triage) {
     struct text_list arguments = triage->cli.arguments;
     if (arguments.count && !triage->from.count)
         return triage_misuse(triage,

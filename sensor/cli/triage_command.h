@@ -6,6 +6,7 @@
 
 struct triage {
     struct cli cli;
+    void *options;         /* the command's own, as given to triage_run() */
     struct text_list from; /* --from */
     const char *state_dir;
     struct actor actor; /* this account, unless an option names another */
@@ -29,7 +30,7 @@ enum triage_options {
 void triage_parse(struct triage *triage, const struct command *command, unsigned shared,
                   const struct cli_option *own, int argc, char **argv);
 
-typedef int triage_fn(struct triage *triage, void *options);
+typedef int triage_fn(struct triage *triage);
 
 /* `check` looks at the options, with the config loaded. Then the casebook is opened for `work`.
  * Each returns an exit status, and leaves the cause of a failure in `error`. Frees everything. */
@@ -39,10 +40,10 @@ int triage_misuse(struct triage *triage, const char *format, ...) PRINTF_LIKE(2,
 /* Of the options that commands share. triage_run() does this itself. */
 int triage_check_options(struct triage *triage);
 /* A `check` for a command that takes one id. */
-int triage_check_id(struct triage *triage, void *options);
+int triage_check_id(struct triage *triage);
 /* For a command that takes no arguments. Files after --from, as a shell's pattern gives them, join
  * it. */
-int triage_check_no_arguments(struct triage *triage, void *options);
+int triage_check_no_arguments(struct triage *triage);
 /* What the first argument names. */
 MUST_USE bool triage_target(struct triage *triage, struct case_target *out);
 
