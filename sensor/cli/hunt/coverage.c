@@ -52,7 +52,6 @@ static void warn_of_clocks(const struct hunt *hunt, const struct flow_stats *pac
 }
 
 json_t *hunt_coverage(const struct hunt *hunt) {
-    const struct config *config = hunt->cli->config;
     nanos until = hunt->options.until;
     engine_count_hosts(hunt->engine);
     struct coverage coverage = {.rules = hunt->cli->rules,
@@ -66,9 +65,8 @@ json_t *hunt_coverage(const struct hunt *hunt) {
                                 .feed_times = &hunt->feed_times,
                                 .shares_store = hunt->cli->redis_given,
                                 .missing_feeds = hunt->missing_feeds};
-    nanos horizon = hunt->end - config->lookback_days * DAY;
-    if (config->lookback_given && horizon > MAX(coverage.since, hunt->start)) {
-        coverage.since = horizon;
+    if (hunt->horizon > MAX(coverage.since, hunt->start)) {
+        coverage.since = hunt->horizon;
         coverage.since_cause = "lookback_days";
     }
     coverage.has_wire = coverage.packets.first || hunt->has_network_logs;

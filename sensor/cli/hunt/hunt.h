@@ -34,6 +34,7 @@ struct hunt {
     struct engine *engine;
     struct results *results;
     nanos start, end; /* of the input, without absurd times */
+    nanos horizon;    /* what is older lies outside a given lookback_days; 0 where none is given */
     struct stretches feed_times;
     struct clocks clocks;
     size_t missing_feeds; /* of those in the configuration */

@@ -8,14 +8,14 @@
 
 /* The clock leaps more than a day only when this many records agree that it should. */
 enum { WITNESSES_OF_A_LEAP = 3 };
-/* Judging a host costs little more for many new facts than for one, so it waits for several loads.
- */
-enum { LOADS_AN_ADVANCE = 8 };
+/* Judging a host costs little more for many new facts than for one, so a backlog is only stored
+ * until there have been this many. */
+enum { BACKLOGS_PER_ADVANCE = 8 };
 
 struct input_clock {
     nanos latest, advanced;
     nanos leap, last_witness;
-    unsigned witnesses, loads;
+    unsigned witnesses, backlogs;
 };
 
 static bool keep_record(void *context, json_t *record) {
@@ -78,7 +78,7 @@ static void tick(struct hunt *hunt, struct input_clock *clock, nanos time) {
     bool step = clock->latest - clock->advanced >= ENGINE_STEP;
     if (!step && !engine_backlogged(hunt->engine))
         return;
-    if (step || ++clock->loads % LOADS_AN_ADVANCE == 0) {
+    if (step || ++clock->backlogs % BACKLOGS_PER_ADVANCE == 0) {
         clock->advanced = clock->latest;
         check_store(hunt, engine_advance(hunt->engine, clock->latest));
     } else {
@@ -166,9 +166,8 @@ bool hunt_run(struct hunt *hunt) {
     if (hunt->failed || sorted_feeds_failed(hunt->feeds, &hunt->error))
         return false;
     const struct config *config = hunt->cli->config;
-    nanos from = hunt->options.since, to = hunt->options.until;
-    if (config->lookback_given)
-        from = MAX(from, hunt->end - config->lookback_days * DAY);
+    hunt->horizon = config->lookback_given ? hunt->end - config->lookback_days * DAY : 0;
+    nanos from = MAX(hunt->options.since, hunt->horizon), to = hunt->options.until;
     if (hunt->cli->redis_given) { /* Redis holds other days' sessions too */
         from = MAX(from, hunt->start - CLOCK_SLACK);
         to = MIN(to, hunt->end + CLOCK_SLACK);
