@@ -1,6 +1,8 @@
 /* Gathers the figures and the warnings for a hunt's `coverage` record. */
 #include "sensor/cli/coverage/coverage.h"
 
+#include <stdlib.h>
+
 #include "sensor/cli/hunt/hunt.h"
 #include "sensor/service/doctor/diagnosis.h"
 
@@ -16,7 +18,7 @@ static bool warn_of_hosts_clocks(const struct hunt *hunt, json_t *gaps, struct a
     size_t wrong = 0;
     for (size_t i = 0; i < clocks.count; i++) {
         const struct host_clock *clock = &clocks.items[i];
-        if (clock->sure && MAX(clock->ahead, -clock->ahead) > hunt->cli->config->limits.max_skew &&
+        if (clock->sure && llabs(clock->ahead) > hunt->cli->config->limits.max_skew &&
             ++wrong <= CLOCKS_NAMED)
             warn(gaps, clock_sentence(clock, arena));
     }
@@ -32,14 +34,13 @@ static bool warn_of_periods(const struct hunt *hunt, const struct flow_stats *pa
     const struct stretches *feeds = &hunt->feed_times;
     if (!feeds->count || !packets->first)
         return false;
-    nanos after = feeds->items[0].first - packets->last;
-    nanos before = packets->first - feeds->items[feeds->count - 1].last;
-    if (MAX(after, before) <= hunt->cli->config->limits.max_skew)
+    nanos ahead = period_ahead(feeds->items[0].first, feeds->items[feeds->count - 1].last, packets);
+    if (llabs(ahead) <= hunt->cli->config->limits.max_skew)
         return false;
     warn(gaps, arena_printf(
                    arena, "The feeds %s %s %s, so they are of another period or a clock is wrong.",
-                   after > 0 ? "start" : "end", duration_words(MAX(after, before), arena),
-                   after > 0 ? "after the captures end" : "before the captures start"));
+                   ahead > 0 ? "start" : "end", duration_words(ahead, arena),
+                   ahead > 0 ? "after the captures end" : "before the captures start"));
     return true;
 }
 

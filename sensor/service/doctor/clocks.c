@@ -110,6 +110,10 @@ const char *clock_sentence(const struct host_clock *clock, struct arena *arena) 
         clock->connections, clock->connections == 1 ? "" : "s");
 }
 
+nanos period_ahead(nanos first, nanos last, const struct flow_stats *wire) {
+    return first > wire->last ? first - wire->last : MIN(last - wire->first, 0);
+}
+
 void clocks_free(struct clocks *clocks) {
     table_free(&clocks->connections);
 }

@@ -5,6 +5,7 @@
 #include "parsers/feeds/event.h"
 #include "sensor/base/table.h"
 #include "sensor/facts/observation.h"
+#include "sensor/network/flows/flows.h"
 
 #define CLOCK_FIX                                                                                  \
     "Set both clocks by NTP. Whole hours suggest a tool that writes local time with no zone."
@@ -31,4 +32,7 @@ void clocks_event(struct clocks *clocks, const struct event *event);
 /* Of the hosts that could be compared. The names last as long as `clocks`. */
 struct host_clocks clocks_compare(const struct clocks *clocks, struct arena *arena);
 const char *clock_sentence(const struct host_clock *clock, struct arena *arena);
+/* How long a feed's period starts after the wire's ends. Negative where it ends before the wire's
+ * starts, and 0 where they overlap. */
+nanos period_ahead(nanos first, nanos last, const struct flow_stats *wire);
 void clocks_free(struct clocks *clocks);

@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "parsers/base/text.h"
 #include "parsers/base/timestamp.h"
 #include "sensor/service/doctor/checks.h"
@@ -9,6 +11,7 @@ static void check_times(struct diagnoses *all, const struct sample *sample,
     const char *source = record_text(feed, "source");
     nanos first = record_time(feed, "first"), last = record_time(feed, "last");
     nanos skew = config->limits.max_skew, dead_after = config->health.feed_dead_after;
+    nanos ahead = period_ahead(first, last, &sample->flows);
     char from[TIME_TEXT_SIZE], to[TIME_TEXT_SIZE];
     if (!last)
         return;
@@ -23,17 +26,14 @@ static void check_times(struct diagnoses *all, const struct sample *sample,
                      .fix = "Check that its tool still writes, and its clock and time zone."},
                  "The newest record in %s is %s old.", source,
                  duration_words(sample->now - last, &all->arena));
-    else if (!sample->now && sample->flows.first &&
-             (last < sample->flows.first - skew || first > sample->flows.last + skew))
+    else if (!sample->now && sample->flows.first && llabs(ahead) > skew)
         diagnose(all,
                  (struct diagnosis){
                      "overlap", DIAGNOSIS_WARNING, source,
                      .fix = "Give a feed of the same period, or check its clock and time zone."},
                  "%s runs from %s to %s, which is %s %s the traffic.", source,
                  time_format(first, from), time_format(last, to),
-                 duration_words(MAX(sample->flows.first - last, first - sample->flows.last),
-                                &all->arena),
-                 last < sample->flows.first ? "before" : "after");
+                 duration_words(ahead, &all->arena), ahead < 0 ? "before" : "after");
 }
 
 static const char *missing_signals(const json_t *feed, struct arena *arena) {
@@ -70,7 +70,7 @@ static void check_clocks(struct diagnoses *all, const struct survey *survey) {
     size_t measured = clocks.count, skewed = 0;
     for (size_t i = 0; i < measured; i++) {
         const struct host_clock *clock = &clocks.items[i];
-        nanos size = MAX(clock->ahead, -clock->ahead);
+        nanos size = llabs(clock->ahead);
         if (size < MIN(NOTABLE_SKEW, survey->config->limits.max_skew) || ++skewed > MAX_LISTED)
             continue;
         bool beyond = size > survey->config->limits.max_skew;
