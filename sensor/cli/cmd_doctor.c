@@ -149,10 +149,8 @@ static bool examine(struct visit *visit, struct error *error) {
 
 static int print_diagnoses(const struct visit *visit) {
     struct buffer text = {0};
-    buffer_add(&text, "", 0);
-    (visit->cli.format == FORMAT_JSON ? diagnoses_as_json : diagnoses_as_text)(&visit->diagnoses,
-                                                                               &text);
-    fputs(text.data, stdout);
+    diagnoses_write(&visit->diagnoses, visit->cli.format, &text);
+    fputs(text.data ?: "", stdout);
     buffer_free(&text);
     if (visit->fail_on != DIAGNOSIS_OK && diagnoses_worst(&visit->diagnoses) >= visit->fail_on)
         return cli_finish_output(EXIT_FINDING);

@@ -74,29 +74,18 @@ static void add_json(const struct diagnosis *diagnosis, struct buffer *out) {
     json_decref(record);
 }
 
-static size_t add_all(const struct diagnoses *all, enum diagnosis_status status, struct buffer *out,
-                      void (*add)(const struct diagnosis *, struct buffer *)) {
-    size_t count = 0;
-    for (size_t i = 0; i < all->count; i++)
-        if (all->items[i].status == status) {
-            add(&all->items[i], out);
-            count++;
-        }
-    return count;
-}
-
-void diagnoses_as_text(const struct diagnoses *all, struct buffer *out) {
-    size_t problems = add_all(all, DIAGNOSIS_PROBLEM, out, add_text);
-    size_t warnings = add_all(all, DIAGNOSIS_WARNING, out, add_text);
-    add_all(all, DIAGNOSIS_NOTE, out, add_text);
-    add_all(all, DIAGNOSIS_OK, out, add_text);
-    buffer_printf(out, "\n%zu problem%s, %zu warning%s.\n", problems, problems == 1 ? "" : "s",
-                  warnings, warnings == 1 ? "" : "s");
-}
-
-void diagnoses_as_json(const struct diagnoses *all, struct buffer *out) {
+void diagnoses_write(const struct diagnoses *all, enum format format, struct buffer *out) {
+    size_t counts[DIAGNOSIS_PROBLEM + 1] = {0};
     for (int status = DIAGNOSIS_PROBLEM; status >= DIAGNOSIS_OK; status--)
-        add_all(all, (enum diagnosis_status)status, out, add_json);
+        for (size_t i = 0; i < all->count; i++)
+            if ((int)all->items[i].status == status) {
+                (format == FORMAT_JSON ? add_json : add_text)(&all->items[i], out);
+                counts[status]++;
+            }
+    size_t problems = counts[DIAGNOSIS_PROBLEM], warnings = counts[DIAGNOSIS_WARNING];
+    if (format != FORMAT_JSON)
+        buffer_printf(out, "\n%zu problem%s, %zu warning%s.\n", problems, problems == 1 ? "" : "s",
+                      warnings, warnings == 1 ? "" : "s");
 }
 
 void names_add(struct names *list, const char *item, struct arena *arena) {

@@ -2,6 +2,7 @@
 #pragma once
 #include "sensor/policy/config/config.h"
 
+/* From best to worst. */
 enum diagnosis_status { DIAGNOSIS_OK, DIAGNOSIS_NOTE, DIAGNOSIS_WARNING, DIAGNOSIS_PROBLEM };
 
 struct diagnosis {
@@ -23,9 +24,8 @@ struct diagnoses {
 void diagnose(struct diagnoses *all, struct diagnosis diagnosis, const char *format, ...)
     PRINTF_LIKE(3, 4);
 enum diagnosis_status diagnoses_worst(const struct diagnoses *all);
-/* Both append whole lines, the worst first. */
-void diagnoses_as_text(const struct diagnoses *all, struct buffer *out);
-void diagnoses_as_json(const struct diagnoses *all, struct buffer *out);
+/* Appends whole lines of text or JSON, the worst first. */
+void diagnoses_write(const struct diagnoses *all, enum format format, struct buffer *out);
 /* "40 s", "12 min", "2.0 h" or "3.5 days", without a sign. */
 const char *duration_words(nanos duration, struct arena *arena);
 
