@@ -3,10 +3,10 @@
 
 enum { MANY_DNS_SERVERS = 10, MANY_FINGERPRINTS = 20 };
 
-static const char *count_of(const struct few *few, const char *one, struct arena *arena) {
-    return arena_printf(arena, "%u%s %s%s", few->count,
-                        few->count == COUNT(few->hashes) ? " or more" : "", one,
-                        few->count == 1 ? "" : "s");
+static const char *count_of(const struct distinct *set, const char *one, struct arena *arena) {
+    return arena_printf(arena, "%u%s %s%s", set->count,
+                        set->count == COUNT(set->hashes) ? " or more" : "", one,
+                        set->count == 1 ? "" : "s");
 }
 
 /* As the configuration names it, or NULL for a plain host. */

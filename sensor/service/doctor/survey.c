@@ -3,12 +3,14 @@
 #include "parsers/base/text.h"
 #include "sensor/base/hash.h"
 #include "sensor/facts/fact.h"
+#include "sensor/facts/identity.h"
 
-enum { MAX_NAME = 64, MAX_HOSTS = 1 << 16 };
+enum { MAX_NAME = 64, MAX_HOSTS = 1 << 16, MAX_CONNECTIONS = 1 << 18 };
 
 /* Two clients may use the same port to one server by chance, but hardly at the same time. */
 #define SAME_CONNECTION_WITHIN (2 * SECOND)
 
+/* Unlike the key in clocks.c, it leaves out the client's address, which a NAT changes. */
 struct connection_key {
     struct ip server;
     uint16_t server_port, client_port;
@@ -20,13 +22,13 @@ struct connection {
     bool repeated; /* so a socket record could mean either */
 };
 
-static void few_add(struct few *few, const void *bytes, size_t size) {
+static void distinct_add(struct distinct *set, const void *bytes, size_t size) {
     uint32_t hash = (uint32_t)hash_bytes(0, bytes, size);
-    for (unsigned i = 0; i < few->count; i++)
-        if (few->hashes[i] == hash)
+    for (unsigned i = 0; i < set->count; i++)
+        if (set->hashes[i] == hash)
             return;
-    if (few->count < COUNT(few->hashes))
-        few->hashes[few->count++] = hash;
+    if (set->count < COUNT(set->hashes))
+        set->hashes[set->count++] = hash;
 }
 
 static void *entry_of(struct survey *survey, struct table *table, size_t most, struct cursor key,
@@ -51,7 +53,7 @@ static struct surveyed_address *address_of(struct survey *survey, struct ip ip) 
 /* Gives false for a connection that was already noted. */
 static bool note_connection(struct survey *survey, const struct observation *seen) {
     struct connection_key key = {seen->server.ip, seen->server.port, seen->client.port};
-    struct connection *connection = entry_of(survey, &survey->connections, SURVEY_MAX_ENTRIES,
+    struct connection *connection = entry_of(survey, &survey->connections, MAX_CONNECTIONS,
                                              cursor_of(&key, sizeof key), sizeof *connection);
     if (!connection)
         return true;
@@ -73,21 +75,20 @@ void survey_observe(void *context, const struct observation *seen) {
     if (seen->kind == OBSERVED_LOOKUP && (server = address_of(survey, seen->server.ip))) {
         survey->lookups++;
         client->lookups++;
-        few_add(&client->dns_servers, &server->ip, sizeof server->ip);
-        few_add(&server->dns_clients, &client->ip, sizeof client->ip);
+        distinct_add(&client->dns_servers, &server->ip, sizeof server->ip);
+        distinct_add(&server->dns_clients, &client->ip, sizeof client->ip);
     }
     if (seen->kind != OBSERVED_CONNECTION)
         return;
     client->connections += note_connection(survey, seen);
     if (seen->ja4)
-        few_add(&client->fingerprints, seen->ja4, strlen(seen->ja4));
+        distinct_add(&client->fingerprints, seen->ja4, strlen(seen->ja4));
     if ((seen->flags & FLOW_TUNNELLED) && (server = address_of(survey, seen->server.ip)))
-        few_add(&server->proxy_clients, &client->ip, sizeof client->ip);
+        distinct_add(&server->proxy_clients, &client->ip, sizeof client->ip);
 }
 
 static struct cursor short_name(const char *name, char out[MAX_NAME]) {
-    struct ip ip;
-    size_t length = MIN(ip_parse(name, &ip) ? strlen(name) : strcspn(name, "."), MAX_NAME);
+    size_t length = MIN(short_name_length(name), MAX_NAME);
     for (size_t i = 0; i < length; i++)
         out[i] = ascii_lower(name[i]);
     return cursor_of(out, length);
@@ -128,7 +129,7 @@ static void join_socket(struct survey *survey, struct surveyed_host *host,
     struct surveyed_address *seen_from = address_of(survey, connection->client);
     if (seen_from && !has_address(event, connection->client) &&
         time_apart(event->time, connection->start) <= SAME_CONNECTION_WITHIN) {
-        few_add(&seen_from->hosts_behind, host->name, strlen(host->name));
+        distinct_add(&seen_from->hosts_behind, host->name, strlen(host->name));
         host->on_wire = true;
     }
 }

@@ -5,10 +5,8 @@
 #include "sensor/network/flows/flows.h"
 #include "sensor/service/doctor/clocks.h"
 
-enum { SURVEY_MAX_ENTRIES = 1 << 18 };
-
 /* Counts distinct things exactly, up to its size. */
-struct few {
+struct distinct {
     uint32_t hashes[24];
     unsigned count;
 };
@@ -18,8 +16,8 @@ struct surveyed_address {
     bool is_client, in_feed;
     const char *leased_to;
     uint64_t connections, lookups; /* that it made */
-    struct few dns_clients, dns_servers, proxy_clients, fingerprints;
-    struct few hosts_behind; /* whose feeds report, from another address, its connections */
+    struct distinct dns_clients, dns_servers, proxy_clients, fingerprints;
+    struct distinct hosts_behind; /* whose feeds report, from another address, its connections */
 };
 
 struct surveyed_host {
