@@ -29,12 +29,11 @@ struct request {
     size_t held; /* its share of `held_bytes` */
     nanos began; /* by the steady clock */
     bool receiving, handed_over;
-    struct request *next;
-    struct request *older, *newer; /* while it is receiving */
+    struct request *older, *newer; /* it is in one queue at a time */
 };
 
 struct request_queue {
-    struct request *first, *last;
+    struct request *oldest, *newest;
 };
 
 struct feed_server {
@@ -45,9 +44,7 @@ struct feed_server {
     _Atomic uint64_t refusals;
 
     /* The listener's thread only. */
-    struct {
-        struct request *oldest, *newest;
-    } receiving;
+    struct request_queue receiving;
 
     pthread_mutex_t lock;
     struct request_queue arrived;
@@ -59,16 +56,10 @@ struct feed_server {
     nanos heard_at;
 };
 
-static void enqueue(struct request_queue *queue, struct request *request) {
-    request->next = NULL;
-    *(queue->first ? &queue->last->next : &queue->first) = request;
-    queue->last = request;
-}
-
 static struct request *dequeue(struct request_queue *queue) {
-    struct request *request = queue->first;
+    struct request *request = queue->oldest;
     if (request)
-        queue->first = request->next;
+        LIST_UNLINK(queue, request);
     return request;
 }
 
@@ -202,7 +193,7 @@ static bool hand_over(struct feed_server *server, struct request *request) {
     if (taken) {
         server->owed_replies++;
         MHD_suspend_connection(request->connection);
-        enqueue(&server->arrived, request);
+        LIST_LINK_NEWEST(&server->arrived, request);
         eventfd_write(server->bell, 1);
     }
     pthread_mutex_unlock(&server->lock);
@@ -300,7 +291,7 @@ static void take_arrivals(struct feed_server *server) {
     pthread_mutex_lock(&server->lock);
     eventfd_read(server->bell, &rings);
     for (struct request *request; (request = dequeue(&server->arrived));)
-        enqueue(&server->unread, request);
+        LIST_LINK_NEWEST(&server->unread, request);
     pthread_mutex_unlock(&server->lock);
 }
 
@@ -308,19 +299,20 @@ bool feed_server_read(struct feed_server *server, const struct config *config,
                       const struct read_limit *limit) {
     server->output.config = config;
     take_arrivals(server);
-    while (server->unread.first && !read_limit_reached(limit, clock_steady())) {
-        struct upload *upload = &server->unread.first->upload;
+    while (server->unread.oldest && !read_limit_reached(limit, clock_steady())) {
+        struct upload *upload = &server->unread.oldest->upload;
         if (upload_read(upload, &server->output))
             continue;
         if (upload->status == MHD_HTTP_OK && upload->counts.records)
             server->heard_at = clock_steady();
-        enqueue(&server->unacknowledged, dequeue(&server->unread));
+        struct request *done = dequeue(&server->unread);
+        LIST_LINK_NEWEST(&server->unacknowledged, done);
     }
-    return server->unread.first != NULL;
+    return server->unread.oldest != NULL;
 }
 
 bool feed_server_awaits_acknowledgement(const struct feed_server *server) {
-    return server->unacknowledged.first != NULL;
+    return server->unacknowledged.oldest != NULL;
 }
 
 /* Gives the requests back to the listener's thread, with their own status unless `refusal`. */
