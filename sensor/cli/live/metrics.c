@@ -14,15 +14,13 @@ struct family {
 
 /* The format wants the samples of one name together, so they are gathered first. */
 struct page {
-    struct family *families;
-    size_t count;
-    struct buffer labels; /* of the samples that follow */
+    struct table families; /* by name */
+    struct buffer labels;  /* of the samples that follow */
     struct arena arena;
 };
 
 static void add_label(struct page *page, const char *name, const char *value) {
     struct buffer shown = {0};
-    buffer_add_text(&shown, "");
     buffer_add_printable(&shown, value);
     buffer_printf(&page->labels, "%s%s=\"", page->labels.size ? "," : "", name);
     for (const char *byte = shown.data; *byte; byte++) {
@@ -42,12 +40,10 @@ static void set_label(struct page *page, const char *name, const char *value) {
 }
 
 static struct buffer *start_sample(struct page *page, const char *name, const char *help) {
-    size_t index = 0;
-    while (index < page->count && !text_equal(page->families[index].name, name))
-        index++;
-    if (index == page->count)
-        ARENA_PUSH(&page->arena, page->families, page->count, (struct family){name, help, {0}});
-    struct buffer *samples = &page->families[index].samples;
+    struct family *family = table_get(&page->families, name, strlen(name), sizeof *family, NULL);
+    family->name = name;
+    family->help = help;
+    struct buffer *samples = &family->samples;
     buffer_printf(samples, "agenttap_%s", name);
     if (page->labels.size)
         buffer_printf(samples, "{%s}", page->labels.data);
@@ -198,7 +194,7 @@ static void add_process(struct page *page, const struct live *live) {
 }
 
 void live_write_metrics(const struct live *live, struct buffer *out) {
-    struct page page = {0};
+    struct page page = {.families.arena = &page.arena};
     add_process(&page, live);
     for (size_t i = 0; live->capture && i < capture_interface_count(live->capture); i++)
         add_interface(&page, live, i);
@@ -215,8 +211,7 @@ void live_write_metrics(const struct live *live, struct buffer *out) {
         struct sink_stats stats = sinks_stats(live->sinks, i);
         add_sink(&page, &stats);
     }
-    for (size_t i = 0; i < page.count; i++) {
-        struct family *family = &page.families[i];
+    TABLE_EACH(struct family, family, &page.families) {
         buffer_printf(out, "# HELP agenttap_%s %s\n# TYPE agenttap_%s %s\n%s", family->name,
                       family->help, family->name,
                       text_ends(family->name, "_total") ? "counter" : "gauge",
