@@ -3,7 +3,6 @@
 #include <libgen.h>
 #include <unistd.h>
 
-#include "parsers/base/text.h"
 #include "parsers/base/timestamp.h"
 #include "sensor/base/input/walk.h"
 #include "sensor/cli/hunt/hunt.h"

@@ -21,8 +21,8 @@ MUST_USE bool live_command_load(struct cli *cli, const struct live_options *opti
 /* Prints the cause and sets `status` on failure. */
 struct live *live_command_open(const struct cli *cli, enum live_role role, struct text_list feeds,
                                int *status);
+struct console;
 /* Runs until it is stopped, reloading when asked. Returns the exit status. Takes over the
  * console, which may be NULL. */
-struct console;
 int live_command_run(struct cli *cli, enum live_role role, struct text_list feeds,
                      struct console *console);

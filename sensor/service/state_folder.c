@@ -19,7 +19,7 @@
 #define MAGIC "agenttap checkpoint"
 #define FILE_NAME "checkpoint"
 #define NEW_FILE_NAME "checkpoint.new"
-enum { VERSION = 1, MAX_TWINS = 16 };
+enum { VERSION = 1, LAST_ATTEMPT = 16 };
 
 static void make_folders(char *path) {
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
@@ -53,10 +53,11 @@ bool state_open(struct state_folder *state, const struct state_setup *setup, str
     const char *parent = setup->parent ? setup->parent : default_state_dir(arena);
     /* A folder that the operator or systemd chose must not depend on the command line. */
     bool chosen = setup->parent || getenv("STATE_DIRECTORY");
-    for (unsigned twin = 0;; twin++) {
+    /* Otherwise, each copy of one command takes the first folder that is not locked. */
+    for (unsigned attempt = 0;; attempt++) {
         char *path = chosen ? arena_printf(arena, "%s/%s", parent, setup->name)
                             : arena_printf(arena, "%s/%s-%08" PRIx32, parent, setup->name,
-                                           (uint32_t)hash_number(setup->identity, twin));
+                                           (uint32_t)hash_number(setup->identity, attempt));
         state->handle = claim(path, setup);
         if (state->handle >= 0) {
             state->folder = path;
@@ -65,7 +66,7 @@ bool state_open(struct state_folder *state, const struct state_setup *setup, str
         if (errno != EWOULDBLOCK)
             return error_set(error, "cannot keep state in %s: %s; choose a folder with --state-dir",
                              path, strerror(errno));
-        if (chosen || twin == MAX_TWINS)
+        if (chosen || attempt == LAST_ATTEMPT)
             return error_set(error, "another process uses %s; give each its own --state-dir", path);
     }
 }
@@ -125,8 +126,7 @@ bool state_load(struct state_folder *state, struct buffer *storage, struct check
 
 static void pack_part(struct buffer *out, struct cursor part) {
     buffer_pack_number(out, part.left);
-    if (part.left)
-        buffer_add(out, part.at, part.left);
+    buffer_add(out, part.at, part.left);
 }
 
 static bool replace_file(const struct state_folder *state, struct cursor bytes,

@@ -4,7 +4,7 @@
 
 enum { HOLES_IN_WORDS = 10 };
 
-struct account {
+struct timeline {
     struct span reported;
     json_t *holes, *gaps;
 };
@@ -57,15 +57,15 @@ static void add_captures(struct stretches *stretches, const json_t *inputs) {
 }
 
 /* One side's hole is listed only where it is more than the hole in `all`, which may be NULL. */
-static void add_holes(struct account *account, const struct stretches *stretches,
+static void add_holes(struct timeline *timeline, const struct stretches *stretches,
                       const struct stretches *all, const char *side, const char *subject) {
     for (size_t i = 1; i < stretches->count; i++) {
-        struct span hole = overlap(hole_before(stretches, i), account->reported);
+        struct span hole = overlap(hole_before(stretches, i), timeline->reported);
         if (all ? length_of(hole) - missing_from(all, hole) <= DAY : !length_of(hole))
             continue;
-        json_array_append_new(account->holes, span_json(hole, "side", side));
-        if (json_array_size(account->holes) <= HOLES_IN_WORDS)
-            say_uncovered(account->gaps, subject, "covers", hole);
+        json_array_append_new(timeline->holes, span_json(hole, "side", side));
+        if (json_array_size(timeline->holes) <= HOLES_IN_WORDS)
+            say_uncovered(timeline->gaps, subject, "covers", hole);
     }
 }
 
@@ -74,39 +74,39 @@ static struct span extent(const struct stretches *stretches) {
 }
 
 /* Where one side starts later or ends sooner than the other. */
-static void add_uneven_ends(struct account *account, const char *subject, struct span has,
+static void add_uneven_ends(struct timeline *timeline, const char *subject, struct span has,
                             struct span lacks) {
     const struct span ends[] = {{has.first, MIN(lacks.first, has.last)},
                                 {MAX(lacks.last, has.first), has.last}};
     bool apart = has.first > lacks.last + HOUR || has.last < lacks.first - HOUR;
     for (size_t i = 0; i < COUNT(ends); i++) {
-        struct span end = overlap(ends[i], account->reported);
+        struct span end = overlap(ends[i], timeline->reported);
         if (length_of(end) > HOUR || (apart && end.last >= end.first))
-            say_uncovered(account->gaps, subject, "covers", end);
+            say_uncovered(timeline->gaps, subject, "covers", end);
     }
 }
 
 /* Gives the reported time that no input covers. */
-static nanos compare_inputs(struct account *account, const struct coverage *coverage) {
+static nanos compare_inputs(struct timeline *timeline, const struct coverage *coverage) {
     const struct stretches *feeds = coverage->feed_times;
     struct stretches captures = {0}, all = {0};
     add_captures(&captures, coverage->inputs);
     add_captures(&all, coverage->inputs);
     for (size_t i = 0; i < feeds->count; i++)
         stretches_add(&all, feeds->items[i]);
-    add_holes(account, &all, NULL, "all", "No input");
-    add_holes(account, feeds, &all, "feed", "No feed");
-    add_holes(account, &captures, &all, "capture", "No capture");
-    size_t holes = json_array_size(account->holes);
+    add_holes(timeline, &all, NULL, "all", "No input");
+    add_holes(timeline, feeds, &all, "feed", "No feed");
+    add_holes(timeline, &captures, &all, "capture", "No capture");
+    size_t holes = json_array_size(timeline->holes);
     if (holes > HOLES_IN_WORDS)
-        json_array_append_new(account->gaps,
+        json_array_append_new(timeline->gaps,
                               json_sprintf("Further holes of over a day in the inputs: %zu.",
                                            holes - HOLES_IN_WORDS));
     if (captures.count && feeds->count && !coverage->shares_store) {
-        add_uneven_ends(account, "No feed", extent(&captures), extent(feeds));
-        add_uneven_ends(account, "No capture", extent(feeds), extent(&captures));
+        add_uneven_ends(timeline, "No feed", extent(&captures), extent(feeds));
+        add_uneven_ends(timeline, "No capture", extent(feeds), extent(&captures));
     }
-    nanos missing = missing_from(&all, account->reported);
+    nanos missing = missing_from(&all, timeline->reported);
     stretches_free(&captures);
     stretches_free(&all);
     return missing;
@@ -114,21 +114,21 @@ static nanos compare_inputs(struct account *account, const struct coverage *cove
 
 void coverage_add_times(json_t *record, json_t *gaps, const struct coverage *coverage) {
     struct span read = coverage->read;
-    struct account account = {{MAX(read.first, coverage->since), read.last}, json_array(), gaps};
-    bool any = read.first && account.reported.first <= read.last;
+    struct timeline timeline = {{MAX(read.first, coverage->since), read.last}, json_array(), gaps};
+    bool any = read.first && timeline.reported.first <= read.last;
     json_t *left_out = json_null();
     if (read.first && coverage->since > read.first) {
         struct span early = {read.first, MIN(coverage->since, read.last)};
         left_out = span_json(early, "cause", coverage->since_cause);
         say_uncovered(gaps, coverage->since_cause, "leaves out the input from", early);
     }
-    nanos missing = any && coverage->feed_times ? compare_inputs(&account, coverage) : 0;
-    record_set(record, "start", json_time(any ? account.reported.first : 0));
+    nanos missing = any && coverage->feed_times ? compare_inputs(&timeline, coverage) : 0;
+    record_set(record, "start", json_time(any ? timeline.reported.first : 0));
     record_set(record, "end", json_time(any ? read.last : 0));
     record_set(record, "since", json_time(coverage->since));
     record_set(record, "until", json_time(coverage->until));
     record_set_count(record, "covered_seconds",
-                     any ? (uint64_t)((length_of(account.reported) - missing) / SECOND) : 0);
+                     any ? (uint64_t)((length_of(timeline.reported) - missing) / SECOND) : 0);
     record_set(record, "left_out", left_out);
-    record_set(record, "holes", account.holes);
+    record_set(record, "holes", timeline.holes);
 }

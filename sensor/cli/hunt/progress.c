@@ -47,5 +47,4 @@ void progress_of_captures(void *progress, uint64_t bytes) {
 void progress_end(struct progress *progress) {
     if (progress->drawn)
         fputs("\033[K", stderr);
-    progress->drawn = false;
 }

@@ -1,6 +1,4 @@
 /* Reading the queue, a case and its files. */
-#include <stdlib.h>
-
 #include "sensor/cases/isolation.h"
 #include "sensor/output/report/page.h"
 #include "sensor/service/console/api.h"

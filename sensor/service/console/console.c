@@ -89,12 +89,12 @@ void console_refresh(struct console *console) {
 
 /* False if the sessions had to be read and could not be. */
 static bool keep_up(struct console *console, struct console_settings next, struct error *error) {
-    bool unused, outdated = false;
+    bool unused;
     if (next.config)
         return replace_desk(console, next, &unused, error);
     pthread_mutex_lock(&console->lock);
     console_refresh(console);
-    outdated = console->desk->book.outdated;
+    bool outdated = console->desk->book.outdated;
     pthread_mutex_unlock(&console->lock);
     return !outdated || replace_desk(console, console->desk->settings, &unused, error);
 }

@@ -3,7 +3,6 @@
 #include <microhttpd.h>
 #include <zlib.h>
 
-#include "parsers/base/text.h"
 #include "sensor/base/clock.h"
 
 enum { CHUNK_SIZE = 64 * 1024, GZIP_ONLY = 16 + MAX_WBITS, USELESS_RECORDS = 20 };
