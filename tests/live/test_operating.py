@@ -38,6 +38,16 @@ def test_without_a_config_it_prints_text_and_finds_a_state_folder(agenttap, tmp_
     assert list(tmp_path.glob("agenttap/watch-*/checkpoint"))
 
 
+@pytest.mark.needs_root
+def test_it_is_named_after_a_machine_with_the_longest_name(sensors):
+    if subprocess.run(["unshare", "--uts", "true"]).returncode:
+        pytest.skip("needs root with the right to make a UTS namespace")
+    name = "n" * 64
+    renamed = ["unshare", "--uts", "sh", "-c", f'hostname {name} && exec "$@"', "sh"]
+    sensor = sensors.watch("--feed", "missing.jsonl", prefix=renamed)
+    assert sensor.wait_for("health")["sensor"] == name
+
+
 def test_it_ends_when_the_reader_of_its_output_does(agenttap, tmp_path):
     command = [agenttap, "watch", "--listen", "0", "--state-dir", tmp_path]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:

@@ -20,7 +20,7 @@ enum { BYTES_PER_REPORTER = 512 }; /* about what a host takes in the roster */
 
 static const char *sensor_name(const struct config *config, struct arena *arena) {
     char host[HOST_NAME_MAX + 1] = {0};
-    if (!config->sensor && gethostname(host, sizeof host - 1) != 0)
+    if (!config->sensor && gethostname(host, sizeof host) != 0)
         return "agenttap";
     return arena_strdup(arena, config->sensor ? config->sensor : host);
 }
