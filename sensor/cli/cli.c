@@ -1,6 +1,7 @@
 #include "sensor/cli/cli.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -190,6 +191,13 @@ bool cli_load(struct cli *cli, struct error *error) {
         return false;
     feed_formats_use(rules_feed_formats(cli->rules));
     return true;
+}
+
+const char *sensor_name(const struct config *config, struct arena *arena) {
+    char host[HOST_NAME_MAX + 1] = {0};
+    if (!config->sensor && gethostname(host, sizeof host) != 0)
+        return "agenttap";
+    return arena_strdup(arena, config->sensor ?: host);
 }
 
 void cli_free(struct cli *cli) {

@@ -53,6 +53,8 @@ MUST_USE bool cli_read_settings(const struct cli *cli, struct config **config, s
 /* Reads them into `cli`, and has feeds read in the formats of those rules. Call it once. */
 MUST_USE bool cli_load(struct cli *cli, struct error *error);
 void cli_free(struct cli *cli);
+/* The config's `sensor`, or else the machine's name. */
+const char *sensor_name(const struct config *config, struct arena *arena);
 /* Prints the message and returns `status`. */
 int cli_fail(enum exit_status status, const char *format, ...) PRINTF_LIKE(2, 3);
 /* On stdout. Prints nothing where the format has no form for the record's type. */

@@ -94,11 +94,10 @@ static void print_tally(const struct cli *cli, const char *sink, const struct re
     print(&line);
 }
 
-static int resend(const struct cli *cli, const struct sink_config *sink, struct text_list spools) {
+static int resend(struct cli *cli, const struct sink_config *sink, struct text_list spools) {
     const struct config *config = cli->config;
-    char host[256] = "";
-    gethostname(host, sizeof host - 1);
-    struct sinks_setup setup = {.sensor = config->sensor ?: host, .redis = &config->redis};
+    struct sinks_setup setup = {.sensor = sensor_name(config, &cli->arena),
+                                .redis = &config->redis};
     struct transport transport;
     struct resend_tally tally = {0};
     struct error error;

@@ -8,6 +8,7 @@
 #include "parsers/base/memory.h"
 #include "sensor/base/clock.h"
 #include "sensor/base/hash.h"
+#include "sensor/cli/cli.h"
 #include "sensor/cli/live/parts.h"
 #include "sensor/policy/config/budget.h"
 #include "sensor/service/privileges.h"
@@ -17,13 +18,6 @@
 #include "sensor/store/sqlite.h"
 
 enum { BYTES_PER_REPORTER = 512 }; /* about what a host takes in the roster */
-
-static const char *sensor_name(const struct config *config, struct arena *arena) {
-    char host[HOST_NAME_MAX + 1] = {0};
-    if (!config->sensor && gethostname(host, sizeof host) != 0)
-        return "agenttap";
-    return arena_strdup(arena, config->sensor ? config->sensor : host);
-}
 
 static uint64_t hash_list(uint64_t hash, struct text_list list) {
     for (size_t i = 0; i < list.count; i++)
