@@ -54,10 +54,9 @@ static const struct member attribution[] = {TEXT(method), CITED, {0}};
 #undef VIEW
 #define VIEW struct evidence_view
 static const struct member evidence[] = {
-    ITSELF, CITED, TEXT(signal), TEXT(summary), TEXT(sensor), TEXT(tool), TEXT(rule), TEXT(user),
-    TEXT(login_user), OBJECT(process, process), OBJECTS(ancestry, process),
-    OBJECT(container, container), TEXT(path), TEXT(object), TEXT(asset), TEXT(result),
-    TEXT(destination), TEXT(protocol), TEXT(name), TEXT(named_by), TEXT(provider), TEXT(transport),
+    ITSELF, CITED, TEXT(signal), TEXT(summary), TEXT(sensor), TEXT(user), TEXT(login_user),
+    OBJECT(process, process), OBJECTS(ancestry, process), OBJECT(container, container),
+    TEXT(path), TEXT(object), TEXT(protocol), TEXT(name), TEXT(named_by), TEXT(transport),
     TEXT(community_id), TEXT(ja4), TEXT(client_ip), TEXT(server_ip), NUMBER(client_port),
     NUMBER(server_port), NUMBER(bytes_out), NUMBER(bytes_in),
     ROW("bytes_out", has_bytes, MEMBER_PRESENCE), OBJECT(attribution, attribution), {0}};
@@ -65,7 +64,7 @@ static const struct member evidence[] = {
 #define VIEW struct approval_view
 static const struct member approval[] = {
     ITSELF, TEXT(id), TEXT(agent), TEXT(host), TEXT(user), TEXT(reason), TEXT(mismatch),
-    TEXTS(providers), TEXTS(allow_signals), TIME(starts), TIME(expires), {0}};
+    TEXTS(providers), TIME(starts), TIME(expires), {0}};
 #undef VIEW
 #define VIEW struct asset_view
 static const struct member asset[] = {TEXT(name), TEXT(kind), TEXT(result), FLAG(harmed), {0}};
@@ -87,8 +86,7 @@ static const struct member prevalence[] = {NUMBER(hosts), FLAG(rare), TIME(first
 #undef VIEW
 #define VIEW struct triage_view
 static const struct member triage[] = {
-    TEXT(status), TEXT(by), TEXT(note), TEXT(sensor_verdict), TEXT(assignee), TIME(time),
-    FLAG(isolated), {0}};
+    TEXT(status), TEXT(by), TEXT(note), TEXT(sensor_verdict), TEXT(assignee), FLAG(isolated), {0}};
 #undef VIEW
 #define VIEW struct previous_view
 static const struct member previous[] = {TEXT(stage), TEXT(verdict), TEXT(route), SEVERITY, {0}};
@@ -119,7 +117,7 @@ static const struct member any_record[] = {
 #define VIEW struct input_view
 static const struct member input[] = {
     TEXT(source), TEXT(kind), TEXT(format), TEXT(error), NUMBER(records), NUMBER(used),
-    NUMBER(unreadable), TIME(first), TIME(last), {0}};
+    NUMBER(unreadable), {0}};
 #undef VIEW
 #define VIEW struct packets_view
 static const struct member packets[] = {NUMBER(packets), NUMBER(bytes), NUMBER(names), {0}};
@@ -134,7 +132,7 @@ static const struct member hole[] = {TEXT(side), TEXT(cause), TIME(start), TIME(
 #undef VIEW
 #define VIEW struct coverage_view
 static const struct member coverage[] = {
-    ITSELF, TIME(start), TIME(end), TIME(since), TIME(until), OBJECTS(inputs, input),
+    TIME(start), TIME(end), TIME(since), TIME(until), OBJECTS(inputs, input),
     OBJECTS(holes, hole), OBJECT(left_out, hole), NUMBER(covered_seconds),
     OBJECT(packets, packets), OBJECT(hosts, hosts), TEXTS(gaps), {0}};
 /* clang-format on */

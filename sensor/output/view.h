@@ -35,12 +35,12 @@ struct container_view {
 struct evidence_view {
     const json_t *json;
     struct citation_view cited; /* `time`, `source` and `record` */
-    const char *signal, *summary, *sensor, *tool, *rule, *user, *login_user;
+    const char *signal, *summary, *sensor, *user, *login_user;
     struct process_view process;
     VIEW_LIST(struct process_view) ancestry;
     struct container_view container;
-    const char *path, *object, *asset, *result, *destination;
-    const char *protocol, *name, *named_by, *provider, *transport, *community_id, *ja4;
+    const char *path, *object;
+    const char *protocol, *name, *named_by, *transport, *community_id, *ja4;
     const char *client_ip, *server_ip;
     int64_t client_port, server_port, bytes_out, bytes_in;
     bool has_bytes; /* a connection, whose byte counts may be 0 */
@@ -53,7 +53,7 @@ struct evidence_view {
 struct approval_view {
     const json_t *json; /* NULL where there is no approval */
     const char *id, *agent, *host, *user, *reason, *mismatch;
-    struct text_list providers, allow_signals;
+    struct text_list providers;
     nanos starts, expires;
 };
 
@@ -123,7 +123,6 @@ struct record_view {
     VIEW_LIST(struct evidence_view) evidence;
     struct triage_view { /* added by the triage commands */
         const char *status, *by, *note, *sensor_verdict, *assignee;
-        nanos time;
         bool isolated;
     } triage;
 
@@ -151,7 +150,6 @@ struct record_view {
 struct input_view {
     const char *source, *kind, *format, *error;
     int64_t records, used, unreadable;
-    nanos first, last;
 };
 
 struct hole_view { /* also the time that was left out, which has a `cause` and no `side` */
@@ -160,7 +158,6 @@ struct hole_view { /* also the time that was left out, which has a `cause` and n
 };
 
 struct coverage_view {
-    const json_t *json;
     nanos start, end, since, until;
     VIEW_LIST(struct input_view) inputs;
     VIEW_LIST(struct hole_view) holes;
