@@ -1,8 +1,5 @@
 /* The _bulk API of Elasticsearch and OpenSearch. Each record is a `create` under its own id, which
  * data streams require and which makes a retry harmless. */
-#include <stdlib.h>
-
-#include "parsers/base/memory.h"
 #include "parsers/base/text.h"
 #include "sensor/base/clock.h"
 #include "sensor/output/format/format.h"
@@ -10,15 +7,14 @@
 
 struct elastic {
     struct http *http;
-    struct arena arena;
     const char *url;
     const char *index; /* for the action lines, or NULL where the url names it */
     enum format format;
 };
 
 /* A path in the url is the index, unless `index` is given too: then it is a proxy's prefix. */
-static void choose_url(struct elastic *elastic, const struct sink_config *sink) {
-    struct arena *arena = &elastic->arena;
+static void choose_url(struct elastic *elastic, const struct sink_config *sink,
+                       struct arena *arena) {
     struct url_parts parts = url_split(sink->url, arena);
     const char *index = sink_setting(sink, "index");
     if (!index && (!*parts.path || text_equal(parts.path, "/_bulk")))
@@ -47,10 +43,10 @@ static void *elastic_open(const struct transport_setup *setup, struct error *err
     struct http *http = http_new(sink, "ApiKey", error);
     if (!http)
         return NULL;
-    struct elastic *elastic = must_alloc(sizeof *elastic);
+    struct elastic *elastic = arena_alloc(setup->arena, sizeof *elastic);
     elastic->http = http;
     elastic->format = setup->format;
-    choose_url(elastic, sink);
+    choose_url(elastic, sink, setup->arena);
     return elastic;
 }
 
@@ -168,8 +164,6 @@ static bool elastic_probe(void *state, struct error *error) {
 static void elastic_close(void *state) {
     struct elastic *elastic = state;
     http_free(elastic->http);
-    arena_free(&elastic->arena);
-    free(elastic);
 }
 
 const struct transport_type transport_elastic = {

@@ -20,20 +20,21 @@ struct file {
     bool mid_line; /* the last write was cut short */
 };
 
-static void *open_any(const char *path, enum format format) {
-    struct file *file = must_alloc(sizeof *file);
-    *file = (struct file){must_strdup(path), path ? -1 : STDOUT_FILENO, format, false};
+static void *open_any(const struct transport_setup *setup, const char *path) {
+    struct file *file = arena_alloc(setup->arena, sizeof *file);
+    *file = (struct file){arena_strdup(setup->arena, path), path ? -1 : STDOUT_FILENO,
+                          setup->format, false};
     return file;
 }
 
 static void *stdout_open(const struct transport_setup *setup, struct error *error) {
     (void)error;
-    return open_any(NULL, setup->format);
+    return open_any(setup, NULL);
 }
 
 static void *file_open(const struct transport_setup *setup, struct error *error) {
     (void)error;
-    return open_any(sink_setting(setup->sink, "path"), setup->format);
+    return open_any(setup, sink_setting(setup->sink, "path"));
 }
 
 static bool ends_mid_line(const char *path) {
@@ -147,8 +148,6 @@ static void file_close(void *state) {
     struct file *file = state;
     if (file->path && file->descriptor >= 0)
         close(file->descriptor);
-    free(file->path);
-    free(file);
 }
 
 const struct transport_type transport_stdout = {

@@ -35,9 +35,9 @@ static void *stream_open(const struct transport_setup *setup, struct error *erro
     struct redis_connection *connection = redis_connection_new(&server, error);
     if (!connection)
         return NULL;
-    struct stream *stream = must_alloc(sizeof *stream);
-    *stream = (struct stream){
-        connection, must_strdup(sink_setting(sink, "stream") ?: "agenttap:alerts"), setup->format};
+    struct stream *stream = arena_alloc(setup->arena, sizeof *stream);
+    const char *key = sink_setting(sink, "stream") ?: "agenttap:alerts";
+    *stream = (struct stream){connection, arena_strdup(setup->arena, key), setup->format};
     return stream;
 }
 
@@ -80,8 +80,6 @@ static bool stream_probe(void *state, struct error *error) {
 static void stream_close(void *state) {
     struct stream *stream = state;
     redis_connection_free(stream->connection);
-    free(stream->key);
-    free(stream);
 }
 
 const struct transport_type transport_redis = {

@@ -3,7 +3,6 @@
 #include <poll.h>
 #include <stdlib.h>
 
-#include "parsers/base/memory.h"
 #include "parsers/base/text.h"
 #include "sensor/base/clock.h"
 #include "sensor/base/hash.h"
@@ -30,7 +29,6 @@ static const char *const sourcetypes[] = {
 
 struct splunk {
     struct http *http;
-    struct arena arena;
     const char *url, *ack_url, *channel;
     nanos ack_timeout;
     struct buffer metadata; /* the envelope's fields that never change, without the closing brace */
@@ -53,11 +51,11 @@ static const char *ack_url(const char *collector, struct arena *arena) {
 }
 
 /* Tokens with indexer acknowledgement insist on a GUID. Others ignore it. */
-static const char *channel_header(const struct transport_setup *setup, struct arena *arena) {
+static const char *channel_header(const struct transport_setup *setup) {
     uint64_t high = hash_text(hash_text(0, setup->shared->sensor), setup->sink->name);
     uint64_t low = hash_number(high, 1);
-    const char *hex = arena_printf(arena, "%016" PRIx64 "%016" PRIx64, high, low);
-    return arena_printf(arena, "X-Splunk-Request-Channel: %.8s-%.4s-4%.3s-8%.3s-%.12s", hex,
+    const char *hex = arena_printf(setup->arena, "%016" PRIx64 "%016" PRIx64, high, low);
+    return arena_printf(setup->arena, "X-Splunk-Request-Channel: %.8s-%.4s-4%.3s-8%.3s-%.12s", hex,
                         hex + 8, hex + 13, hex + 17, hex + 20);
 }
 
@@ -88,13 +86,13 @@ static void *splunk_open(const struct transport_setup *setup, struct error *erro
     if (!http)
         return NULL;
     http_keep_cookies(http); /* only the node that took a batch knows its acknowledgement */
-    struct splunk *splunk = must_alloc(sizeof *splunk);
+    struct splunk *splunk = arena_alloc(setup->arena, sizeof *splunk);
     splunk->http = http;
     splunk->format = setup->format;
-    splunk->url = collector_url(setup->sink->url, &splunk->arena);
-    splunk->ack_url = ack_url(splunk->url, &splunk->arena);
+    splunk->url = collector_url(setup->sink->url, setup->arena);
+    splunk->ack_url = ack_url(splunk->url, setup->arena);
     splunk->ack_timeout = ack_timeout;
-    splunk->channel = channel_header(setup, &splunk->arena);
+    splunk->channel = channel_header(setup);
     write_metadata(setup, &splunk->metadata);
     return splunk;
 }
@@ -217,9 +215,7 @@ static bool splunk_probe(void *state, struct error *error) {
 static void splunk_close(void *state) {
     struct splunk *splunk = state;
     http_free(splunk->http);
-    arena_free(&splunk->arena);
     buffer_free(&splunk->metadata);
-    free(splunk);
 }
 
 const struct transport_type transport_splunk = {

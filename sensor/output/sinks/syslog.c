@@ -1,9 +1,7 @@
 /* RFC 5424 messages over UDP (RFC 5426), TCP (RFC 6587) and TLS (RFC 5425). */
 #include <stdio.h>
-#include <stdlib.h>
 #include <strings.h>
 
-#include "parsers/base/memory.h"
 #include "parsers/base/text.h"
 #include "parsers/base/timestamp.h"
 #include "sensor/output/format/format.h"
@@ -55,7 +53,8 @@ static bool read_framing(const char *name, bool *lines, struct error *error) {
            error_set(error, "\"%s\" is no framing; choose octet-counting or newline", name);
 }
 
-static bool make_link(struct syslog *syslog, const struct sink_config *sink, struct error *error) {
+static bool make_link(struct syslog *syslog, const struct sink_config *sink, struct arena *arena,
+                      struct error *error) {
     const struct scheme *scheme = schemes;
     while (scheme < schemes + COUNT(schemes) &&
            strncasecmp(sink->url, scheme->prefix, strlen(scheme->prefix)) != 0)
@@ -64,29 +63,24 @@ static bool make_link(struct syslog *syslog, const struct sink_config *sink, str
         return error_set(error, "its url must start with udp://, tcp:// or tls://");
     if (scheme->kind != LINK_TLS && (sink->ca_file || sink->cert_file))
         return error_set(error, "it has certificates but would send in the clear; use tls://");
-    struct arena arena = {0};
     const char *rest = sink->url + strlen(scheme->prefix);
     struct redis_address address;
+    if (strchr(rest, '@') || !redis_address_parse(arena_text(arena, rest, strcspn(rest, "/")),
+                                                  scheme->port, arena, &address))
+        return error_set(error, "write its url as %sHOST:PORT, with an IPv6 address in brackets",
+                         scheme->prefix);
     syslog->kind = scheme->kind;
-    if (!strchr(rest, '@') && redis_address_parse(arena_text(&arena, rest, strcspn(rest, "/")),
-                                                  scheme->port, &arena, &address))
-        syslog->link = link_new(scheme->kind, address.host, address.port, sink, error);
-    else
-        error_set(error, "write its url as %sHOST:PORT, with an IPv6 address in brackets",
-                  scheme->prefix);
-    arena_free(&arena);
+    syslog->link = link_new(scheme->kind, address.host, address.port, sink, error);
     return syslog->link != NULL;
 }
 
 static void *syslog_open(const struct transport_setup *setup, struct error *error) {
     const struct sink_config *sink = setup->sink;
-    struct syslog *syslog = must_alloc(sizeof *syslog);
+    struct syslog *syslog = arena_alloc(setup->arena, sizeof *syslog);
     if (!read_facility(sink_setting(sink, "facility") ?: "local0", &syslog->facility, error) ||
         !read_framing(sink_setting(sink, "framing"), &syslog->line_framing, error) ||
-        !make_link(syslog, sink, error)) {
-        free(syslog);
+        !make_link(syslog, sink, setup->arena, error))
         return NULL;
-    }
     syslog->format = setup->format;
     const char *sensor = setup->shared->sensor;
     snprintf(syslog->host, sizeof syslog->host, "%s", sensor && *sensor ? sensor : "-");
@@ -151,7 +145,6 @@ static bool syslog_probe(void *state, struct error *error) {
 static void syslog_close(void *state) {
     struct syslog *syslog = state;
     link_free(syslog->link);
-    free(syslog);
 }
 
 const struct transport_type transport_syslog = {

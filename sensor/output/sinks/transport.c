@@ -88,18 +88,23 @@ bool transport_open(const struct sink_config *sink, const struct sinks_setup *sh
     if (!type)
         return error_set(error, "sink %s: its type is not known", sink->name);
     enum format usual = type == &transport_stdout ? shared->stdout_format : type->format;
-    struct transport_setup setup = {sink, shared, sink->format_given ? sink->format : usual};
+    struct arena arena = {0};
+    struct transport_setup setup = {sink, shared, sink->format_given ? sink->format : usual,
+                                    &arena};
     struct error cause;
     void *state = filter_check(sink, &cause) ? type->open(&setup, &cause) : NULL;
-    if (!state)
+    if (!state) {
+        arena_free(&arena);
         return error_set(error, "sink %s: %s", sink->name, cause.text);
-    *out = (struct transport){type, state, setup.format};
+    }
+    *out = (struct transport){type, state, arena, setup.format};
     return true;
 }
 
 void transport_close(struct transport *transport) {
     if (transport->type)
         transport->type->close(transport->state);
+    arena_free(&transport->arena);
     *transport = (struct transport){0};
 }
 

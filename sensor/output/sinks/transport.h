@@ -35,6 +35,7 @@ struct transport_setup {
     const struct sink_config *sink;
     const struct sinks_setup *shared;
     enum format format;
+    struct arena *arena; /* for the state; freed after `close`, or when `open` fails */
 };
 
 enum { TRANSPORT_KEYS_MAX = 8 };
@@ -60,6 +61,7 @@ const char *sink_setting(const struct sink_config *sink, const char *key);
 struct transport {
     const struct transport_type *type; /* NULL where there is none */
     void *state;
+    struct arena arena;
     enum format format;
 };
 

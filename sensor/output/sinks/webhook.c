@@ -1,8 +1,6 @@
 /* One POST for each record. */
 #include <stdio.h>
-#include <stdlib.h>
 
-#include "parsers/base/memory.h"
 #include "sensor/output/format/format.h"
 #include "sensor/output/sinks/http.h"
 #include "sensor/output/sinks/template.h"
@@ -22,8 +20,9 @@ static void *webhook_open(const struct transport_setup *setup, struct error *err
         json_decref(template);
         return NULL;
     }
-    struct webhook *webhook = must_alloc(sizeof *webhook);
-    *webhook = (struct webhook){http, must_strdup(setup->sink->url), setup->format, template};
+    struct webhook *webhook = arena_alloc(setup->arena, sizeof *webhook);
+    *webhook = (struct webhook){http, arena_strdup(setup->arena, setup->sink->url), setup->format,
+                                template};
     return webhook;
 }
 
@@ -65,8 +64,6 @@ static void webhook_close(void *state) {
     struct webhook *webhook = state;
     http_free(webhook->http);
     json_decref(webhook->template);
-    free(webhook->url);
-    free(webhook);
 }
 
 const struct transport_type transport_webhook = {
