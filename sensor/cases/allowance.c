@@ -104,8 +104,7 @@ bool allowance_for_subject(const struct subject *who, struct arena *arena,
         const char *name;
         if (!take_literal(*provider, arena, &name, error))
             return false;
-        if (!list_has(approval->providers, name))
-            ARENA_PUSH(arena, approval->providers.items, approval->providers.count, name);
+        list_add_once(&approval->providers, name, arena);
     }
     return true;
 }

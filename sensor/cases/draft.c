@@ -1,6 +1,4 @@
 /* A first allow-list, drafted from the sessions that no approval covers. */
-#include <stdlib.h>
-
 #include "parsers/base/text.h"
 #include "sensor/cases/allowance.h"
 #include "sensor/cases/query.h"
@@ -10,7 +8,7 @@
 #define DRAFT_LIFE (90 * DAY)
 
 struct candidate {
-    const char *key, *title;
+    const char *title;
     struct approval approval;
     const char *objection; /* why it is left out, or NULL */
     signal_set needed_signals;
@@ -20,8 +18,7 @@ struct candidate {
 
 struct draft {
     const struct rules *rules;
-    struct candidate **candidates;
-    size_t count;
+    struct text_list keys;
     struct table by_key;
     struct arena arena;
 };
@@ -34,9 +31,8 @@ static struct candidate *candidate_of(struct draft *draft, const struct case_ses
     struct candidate *candidate =
         table_get(&draft->by_key, key.data, key.size, sizeof *candidate, &added);
     if (added) {
-        candidate->key = table_key(candidate);
         candidate->title = case_title(session, &draft->arena);
-        ARENA_PUSH(&draft->arena, draft->candidates, draft->count, candidate);
+        ARENA_PUSH(&draft->arena, draft->keys.items, draft->keys.count, table_key(candidate));
     }
     buffer_free(&key);
     return candidate;
@@ -109,29 +105,25 @@ static void add_candidate(struct buffer *out, const struct candidate *candidate,
                   words_time(now + DRAFT_LIFE, time));
 }
 
-static int by_key(const void *left, const void *right) {
-    return strcmp((*(struct candidate *const *)left)->key,
-                  (*(struct candidate *const *)right)->key);
-}
-
 void allowance_draft(struct casebook *book, nanos now, struct buffer *out) {
     struct draft draft = {.rules = book->rules};
     TABLE_EACH(struct case_session, session, &book->sessions)
         if (session->who->agent && !case_is_superseded(session))
             consider(&draft, session, casebook_outcome(book, session));
     bool any = false;
-    if (draft.count)
-        qsort(draft.candidates, draft.count, sizeof(struct candidate *), by_key);
-    for (size_t i = 0; i < draft.count; i++)
-        any |= draft.candidates[i]->unapproved && !draft.candidates[i]->objection;
+    TABLE_EACH(struct candidate, candidate, &draft.by_key)
+        any |= candidate->unapproved && !candidate->objection;
     buffer_printf(out,
                   "# Drafted from what was seen. Keep only what you mean to approve, and give each "
                   "a reason.\n"
                   "version: 1\napprovals:%s\n",
                   any ? "" : " []");
-    for (size_t i = 0; i < draft.count; i++)
-        if (draft.candidates[i]->unapproved)
-            add_candidate(out, draft.candidates[i], now);
+    list_sort(&draft.keys);
+    VIEW_EACH(key, draft.keys) {
+        const struct candidate *candidate = table_find(&draft.by_key, *key, strlen(*key));
+        if (candidate->unapproved)
+            add_candidate(out, candidate, now);
+    }
     table_free(&draft.by_key);
     arena_free(&draft.arena);
 }

@@ -232,13 +232,12 @@ static void add_blind_spots(const struct page *page) {
 enum file_kind { FILE_INSTRUCTIONS, FILE_SCHEMA, FILE_SOURCE, FILE_KINDS };
 
 static enum file_kind kind_of(const struct file_view *file) {
-    static const char *const schemas[] = {"*schema*", "*migrat*", "*.sql",
-                                          "*.prisma", "*.proto",  "*.graphql"};
+    static const char *schemas[] = {"*schema*", "*migrat*", "*.sql",
+                                    "*.prisma", "*.proto",  "*.graphql"};
     if (text_equal(file->signal, "instructions"))
         return FILE_INSTRUCTIONS;
-    for (size_t i = 0; i < COUNT(schemas); i++)
-        if (text_glob(schemas[i], file->path ?: ""))
-            return FILE_SCHEMA;
+    if (list_has_glob((struct text_list){schemas, COUNT(schemas)}, file->path))
+        return FILE_SCHEMA;
     return FILE_SOURCE;
 }
 

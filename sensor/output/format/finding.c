@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "parsers/base/ascii.h"
 #include "sensor/output/format/words.h"
 
 enum { KEY_SIZE = 64 };
@@ -50,7 +51,7 @@ struct evidence_view finding_connection(const struct record_view *finding) {
 
 const char *attack_technique(const char *id, struct arena *arena) {
     const char *dot = strrchr(id, '.'); /* an ATLAS id, such as AML.T0051, has one of its own */
-    return dot && dot[1] >= '0' && dot[1] <= '9' ? arena_text(arena, id, (size_t)(dot - id)) : id;
+    return dot && is_digit(dot[1]) ? arena_text(arena, id, (size_t)(dot - id)) : id;
 }
 
 void put_json(json_t *object, const char *path, json_t *value) {

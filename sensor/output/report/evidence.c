@@ -2,9 +2,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "parsers/base/arena.h"
+#include "parsers/base/ascii.h"
 #include "parsers/base/text.h"
-#include "parsers/wire/prefix.h"
 #include "sensor/base/table.h"
 #include "sensor/output/report/digest.h"
 #include "sensor/output/report/excerpts.h"
@@ -119,7 +118,7 @@ static void name_feed(const char *path, size_t place, char out[NAME_SIZE]) {
     size_t kept = MIN(length, BASE_NAME_MOST);
     snprintf(out, NAME_SIZE, "feed%zu-%.*s", place + 1, (int)kept, base + length - kept);
     for (char *at = out; *at; at++)
-        if (!is_letter((uint8_t)*at) && !is_digit((uint8_t)*at) && !strchr("-.", *at))
+        if (!is_letter(*at) && !is_digit(*at) && !strchr("-.", *at))
             *at = '_';
 }
 

@@ -29,8 +29,7 @@ static struct text_list own_keys(struct arena *arena) {
     struct text_list keys = {0};
     for (size_t i = 0; i < COUNT(types); i++)
         for (size_t n = 0; n < TRANSPORT_KEYS_MAX && types[i]->keys[n]; n++)
-            if (!list_has(keys, types[i]->keys[n]))
-                ARENA_PUSH(arena, keys.items, keys.count, types[i]->keys[n]);
+            list_add_once(&keys, types[i]->keys[n], arena);
     return keys;
 }
 
