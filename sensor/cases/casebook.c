@@ -137,10 +137,12 @@ void casebook_close(struct casebook *book) {
 json_t *casebook_document(struct casebook *book, const char *type, const char *id,
                           struct error *error) {
     json_t *record = NULL;
-    if (!book->store)
+    if (!book->store) {
         record = saved_document(book, type, id);
-    else if (book->store->ops->document(book->store, type, id, &record) != STORE_OK)
-        return casebook_fail(book, error), NULL;
+    } else if (book->store->ops->document(book->store, type, id, &record) != STORE_OK) {
+        casebook_fail(book, error);
+        return NULL;
+    }
     if (!record)
         error_set(error, "%s no longer has the %s %s", book->name, type, id);
     return record;

@@ -12,11 +12,9 @@ bool format_covers(enum format format, const json_t *record) {
 }
 
 enum severity format_severity(const json_t *record) {
-    const json_t *previous = json_object_get(record, "previous");
-    enum severity severity = SEVERITY_INFO;
-    return severity_parse(record_text(previous ? previous : record, "severity"), &severity)
-               ? severity
-               : SEVERITY_INFO;
+    const char *name = record_text(json_object_get(record, "previous") ?: record, "severity");
+    enum severity severity;
+    return severity_parse(name, &severity) ? severity : SEVERITY_INFO;
 }
 
 bool format_record(enum format format, const json_t *record, struct buffer *out) {

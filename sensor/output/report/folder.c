@@ -46,15 +46,15 @@ void folder_close(struct evidence_folder *folder) {
         close(folder->fd);
 }
 
-bool folder_add_subfolder(struct evidence_folder *folder, const char *subfolder) {
-    return !folder->failed && (mkdirat(folder->fd, subfolder, S_IRWXU) == 0 ||
-                               fail(folder, subfolder, strerror(errno)));
+void folder_add_subfolder(struct evidence_folder *folder, const char *subfolder) {
+    if (!folder->failed && mkdirat(folder->fd, subfolder, S_IRWXU) != 0)
+        fail(folder, subfolder, strerror(errno));
 }
 
-bool folder_append(struct evidence_folder *folder, const char *subfolder, const char *name,
+void folder_append(struct evidence_folder *folder, const char *subfolder, const char *name,
                    struct cursor bytes) {
     if (folder->failed)
-        return false;
+        return;
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%s", subfolder, name);
     int fd = openat(folder->fd, path, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_CLOEXEC,
@@ -62,16 +62,19 @@ bool folder_append(struct evidence_folder *folder, const char *subfolder, const 
     int failure = fd < 0 || !write_all(fd, bytes) ? errno : 0;
     if (fd >= 0 && close(fd) != 0 && !failure)
         failure = errno;
-    return !failure || fail(folder, path, strerror(failure));
+    if (failure)
+        fail(folder, path, strerror(failure));
 }
 
-bool folder_seal(struct evidence_folder *folder, const char *subfolder) {
+void folder_seal(struct evidence_folder *folder, const char *subfolder) {
     if (folder->failed)
-        return false;
+        return;
     struct arena arena = {0};
     struct text_list names;
-    if (!folder_names(folder->fd, subfolder, "", &arena, &names))
-        return fail(folder, subfolder, strerror(errno));
+    if (!folder_names(folder->fd, subfolder, "", &arena, &names)) {
+        fail(folder, subfolder, strerror(errno));
+        return;
+    }
     struct buffer sums = {0};
     for (size_t i = 0; i < names.count && !folder->failed; i++) {
         char path[PATH_MAX], digest[DIGEST_HEX_SIZE] = "";
@@ -79,8 +82,7 @@ bool folder_seal(struct evidence_folder *folder, const char *subfolder) {
         folder->failed = !digest_file(folder->fd, path, digest, folder->error);
         buffer_printf(&sums, "%s  %s\n", digest, names.items[i]);
     }
-    bool sealed = folder_append(folder, subfolder, "SHA256SUMS", cursor_of(sums.data, sums.size));
+    folder_append(folder, subfolder, "SHA256SUMS", cursor_of(sums.data, sums.size));
     buffer_free(&sums);
     arena_free(&arena);
-    return sealed;
 }

@@ -31,11 +31,9 @@ void page_add_record(FILE *out, const json_t *record) {
     struct buffer line = {0};
     record_dump(record, &line);
     fputs("<script type=\"application/json\">", out);
-    for (const char *at = line.data; at && *at;) {
-        size_t plain = strcspn(at, "<");
-        fwrite(at, 1, plain, out);
-        at += plain;
-        if (*at && at++)
+    for (char *rest = line.data; rest;) {
+        fputs(strsep(&rest, "<"), out);
+        if (rest)
             fputs("\\u003c", out);
     }
     fputs("</script>\n", out);

@@ -1,6 +1,7 @@
 /* Keeps OCSF findings in step with analysts' decisions. The engine's records hold only the sensor's
  * verdict, and in OCSF each event overwrites its finding. So a sink notes the closings that pass
- * through it, and marks later records of those sessions. A zeroed struct is empty. One thread. */
+ * through it, and applies them to later records of those sessions. A zeroed struct is empty.
+ * One thread. */
 #pragma once
 #include <limits.h>
 

@@ -149,11 +149,10 @@ static enum send_outcome elastic_send(void *state, struct attempt *attempt) {
 static bool elastic_probe(void *state, struct error *error) {
     struct attempt attempt = {0};
     struct http_reply reply;
-    bool fine = post(state, &(struct buffer){0}, &attempt, &reply) == OUTCOME_PROGRESS;
-    if (fine && !(reply.json && (reply.status == 400 || reply.status == 200))) {
+    bool answered = post(state, &(struct buffer){0}, &attempt, &reply) == OUTCOME_PROGRESS;
+    bool fine = answered && reply.json && (reply.status == 400 || reply.status == 200);
+    if (answered && !fine)
         http_failure(&reply, reason_of(reply.json, &(struct error){0}), &attempt);
-        fine = false;
-    }
     *error = attempt.error;
     return fine;
 }

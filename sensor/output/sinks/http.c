@@ -77,11 +77,11 @@ static void add_header(struct http *http, const char *header) {
 }
 
 /* An error page may repeat the request. Each word is hidden by itself, since a page may spell the
- * marks between them in another way. */
+ * punctuation between them in another way. */
 static void add_secret(struct http *http, const char *text) {
-    static const char marks[] = "/?&=%:+ ";
-    for (size_t length; text && *(text += strspn(text, marks)); text += length) {
-        length = strcspn(text, marks);
+    static const char punctuation[] = "/?&=%:+ ";
+    for (size_t length; text && *(text += strspn(text, punctuation)); text += length) {
+        length = strcspn(text, punctuation);
         if (length >= SHORTEST_SECRET)
             ARENA_PUSH(&http->arena, http->secrets.items, http->secrets.count,
                        arena_text(&http->arena, text, length));
@@ -146,8 +146,9 @@ struct http *http_new(const struct sink_config *sink, const char *token_scheme,
     struct http *http = must_alloc(sizeof *http);
     http->curl = curl;
     http->handle = curl->easy_init();
-    if (http->handle ? !set_credentials(http, sink, token_scheme, error)
-                     : !error_set(error, "cannot set up libcurl")) {
+    if (!http->handle)
+        error_set(error, "cannot set up libcurl");
+    if (!http->handle || !set_credentials(http, sink, token_scheme, error)) {
         http_free(http);
         return NULL;
     }

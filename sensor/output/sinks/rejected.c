@@ -74,8 +74,8 @@ void rejected_add(int folder, const char *stem, const struct delivery *delivery)
     buffer_free(&line);
 }
 
-/* One sink's files in one spool folder. */
-struct shelf {
+/* One sink's rejected records in one spool folder. */
+struct rejected_files {
     const char *path;
     int folder;
     const char *current, *older, *kept; /* two names, and the start of the rest */
@@ -83,32 +83,32 @@ struct shelf {
     struct error *error;
 };
 
-static bool fail(const struct shelf *shelf, const char *verb, const char *name) {
-    return error_set(shelf->error, "cannot %s %s/%s: %s", verb, shelf->path, name, strerror(errno));
+static bool fail(const struct rejected_files *files, const char *verb, const char *name) {
+    return error_set(files->error, "cannot %s %s/%s: %s", verb, files->path, name, strerror(errno));
 }
 
-static bool shelf_open(struct shelf *shelf, const char *path, const char *sink,
+static bool open_files(struct rejected_files *files, const char *path, const char *sink,
                        struct error *error) {
     char stem[SPOOL_STEM_SIZE];
     spool_stem(sink, stem);
-    *shelf = (struct shelf){.path = path, .error = error};
-    shelf->current = arena_printf(&shelf->arena, "%s.rejected", stem);
-    shelf->older = arena_printf(&shelf->arena, "%s.1", shelf->current);
-    shelf->kept = arena_printf(&shelf->arena, "%s.kept-", shelf->current);
-    shelf->folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC | O_NOFOLLOW);
-    return shelf->folder >= 0 || fail(shelf, "open", "");
+    *files = (struct rejected_files){.path = path, .error = error};
+    files->current = arena_printf(&files->arena, "%s.rejected", stem);
+    files->older = arena_printf(&files->arena, "%s.1", files->current);
+    files->kept = arena_printf(&files->arena, "%s.kept-", files->current);
+    files->folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC | O_NOFOLLOW);
+    return files->folder >= 0 || fail(files, "open", "");
 }
 
-static void shelf_close(struct shelf *shelf) {
-    if (shelf->folder >= 0)
-        close(shelf->folder);
-    arena_free(&shelf->arena);
+static void close_files(struct rejected_files *files) {
+    if (files->folder >= 0)
+        close(files->folder);
+    arena_free(&files->arena);
 }
 
 /* Oldest first. */
-static bool list_kept(struct shelf *shelf, struct text_list *names) {
-    return folder_names(shelf->folder, ".", shelf->kept, &shelf->arena, names) ||
-           fail(shelf, "list", "");
+static bool list_kept(struct rejected_files *files, struct text_list *names) {
+    return folder_names(files->folder, ".", files->kept, &files->arena, names) ||
+           fail(files, "list", "");
 }
 
 /* Takes the next line, without its line break. */
@@ -124,23 +124,23 @@ static json_t *parse_note(struct cursor line) {
 }
 
 bool rejected_list(const char *folder, const char *sink, json_t *notes, struct error *error) {
-    struct shelf shelf;
+    struct rejected_files files;
     struct text_list names = {0};
-    bool fine = shelf_open(&shelf, folder, sink, error) && list_kept(&shelf, &names);
-    ARENA_PUSH(&shelf.arena, names.items, names.count, shelf.older);
-    ARENA_PUSH(&shelf.arena, names.items, names.count, shelf.current);
+    bool fine = open_files(&files, folder, sink, error) && list_kept(&files, &names);
+    ARENA_PUSH(&files.arena, names.items, names.count, files.older);
+    ARENA_PUSH(&files.arena, names.items, names.count, files.current);
     for (size_t i = 0; i < names.count && fine; i++) {
         struct buffer bytes = {0};
-        int file = openat(shelf.folder, names.items[i], O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
+        int file = openat(files.folder, names.items[i], O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
         fine = (file < 0 ? errno == ENOENT : read_all(file, SIZE_MAX, &bytes)) ||
-               fail(&shelf, "read", names.items[i]);
+               fail(&files, "read", names.items[i]);
         for (struct cursor lines = cursor_of(bytes.data, bytes.size); lines.left;)
             json_array_append_new(notes, parse_note(take_line(&lines))); /* skips a damaged one */
         if (file >= 0)
             close(file);
         buffer_free(&bytes);
     }
-    shelf_close(&shelf);
+    close_files(&files);
     return fine;
 }
 
@@ -191,15 +191,18 @@ static void resend_some(struct resending *resending, struct cursor *lines, struc
     send_batch(resending);
     for (size_t i = 0; i < batch->count; i++) {
         const struct delivery *delivery = &batch->deliveries[i];
-        *(delivery->status == DELIVERY_SENT ? &resending->tally->sent : &resending->tally->left) +=
-            1;
+        if (delivery->status == DELIVERY_SENT) {
+            resending->tally->sent++;
+            continue;
+        }
+        resending->tally->left++;
         if (delivery->status == DELIVERY_REJECTED) {
             add_note(left, delivery);
-        } else if (delivery->status != DELIVERY_SENT) {
+        } else {
             buffer_add(left, resending->lines[i].at, resending->lines[i].left);
             buffer_add_char(left, '\n');
         }
-        if (!resending->receiver_away && delivery->status != DELIVERY_SENT)
+        if (!resending->receiver_away)
             error_set(&resending->tally->cause, "%s",
                       delivery->cause ?: "a line in the spool folder is damaged");
     }
@@ -207,16 +210,17 @@ static void resend_some(struct resending *resending, struct cursor *lines, struc
 }
 
 /* In one step, and under the old owner, since root may run this for the sensor's account. */
-static bool replace(struct shelf *shelf, const char *name, int old, const struct buffer *left) {
+static bool replace(struct rejected_files *files, const char *name, int old,
+                    const struct buffer *left) {
     if (!left->size)
-        return unlinkat(shelf->folder, name, 0) == 0;
+        return unlinkat(files->folder, name, 0) == 0;
     struct stat status;
-    const char *draft = arena_printf(&shelf->arena, "draft.%s", name);
-    unlinkat(shelf->folder, draft, 0);
-    int file = openat(shelf->folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    const char *draft = arena_printf(&files->arena, "draft.%s", name);
+    unlinkat(files->folder, draft, 0);
+    int file = openat(files->folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     bool done = file >= 0 && fstat(old, &status) == 0 && write_safely(file, left) &&
                 (geteuid() != 0 || fchown(file, status.st_uid, status.st_gid) == 0) &&
-                renameat(shelf->folder, draft, shelf->folder, name) == 0;
+                renameat(files->folder, draft, files->folder, name) == 0;
     int cause = errno;
     if (file >= 0)
         close(file);
@@ -224,41 +228,42 @@ static bool replace(struct shelf *shelf, const char *name, int old, const struct
     return done;
 }
 
-static bool resend_file(struct shelf *shelf, const char *name, struct resending *resending) {
-    int file = open_locked(shelf->folder, name, O_RDONLY, LOCK_EX);
+static bool resend_file(struct rejected_files *files, const char *name,
+                        struct resending *resending) {
+    int file = open_locked(files->folder, name, O_RDONLY, LOCK_EX);
     if (file < 0)
-        return errno == ENOENT || fail(shelf, "read", name); /* another resend has dealt with it */
+        return errno == ENOENT || fail(files, "read", name); /* another resend has dealt with it */
     struct buffer bytes = {0}, left = {0};
-    bool fine = read_all(file, SIZE_MAX, &bytes) || fail(shelf, "read", name);
+    bool fine = read_all(file, SIZE_MAX, &bytes) || fail(files, "read", name);
     for (struct cursor lines = cursor_of(bytes.data, bytes.size); fine && lines.left;)
         resend_some(resending, &lines, &left);
-    fine = fine && (replace(shelf, name, file, &left) || fail(shelf, "rewrite", name));
+    fine = fine && (replace(files, name, file, &left) || fail(files, "rewrite", name));
     close(file);
     buffer_free(&bytes);
     buffer_free(&left);
     return fine;
 }
 
-static bool take_from_sensor(struct shelf *shelf, const char *name, int order) {
+static bool take_from_sensor(struct rejected_files *files, const char *name, int order) {
     const char *kept =
-        arena_printf(&shelf->arena, "%s%020" PRId64 "-%d", shelf->kept, clock_wall(), order);
-    return renameat(shelf->folder, name, shelf->folder, kept) == 0 || errno == ENOENT ||
-           fail(shelf, "move", name);
+        arena_printf(&files->arena, "%s%020" PRId64 "-%d", files->kept, clock_wall(), order);
+    return renameat(files->folder, name, files->folder, kept) == 0 || errno == ENOENT ||
+           fail(files, "move", name);
 }
 
 bool rejected_resend(const char *folder, const char *sink, const struct transport *transport,
                      struct resend_tally *tally, struct error *error) {
-    struct shelf shelf;
+    struct rejected_files files;
     struct text_list names = {0};
     struct resending *resending = must_alloc(sizeof *resending);
     resending->transport = transport;
     resending->tally = tally;
-    bool fine = shelf_open(&shelf, folder, sink, error) &&
-                take_from_sensor(&shelf, shelf.older, 0) &&
-                take_from_sensor(&shelf, shelf.current, 1) && list_kept(&shelf, &names);
+    bool fine = open_files(&files, folder, sink, error) &&
+                take_from_sensor(&files, files.older, 0) &&
+                take_from_sensor(&files, files.current, 1) && list_kept(&files, &names);
     for (size_t i = 0; i < names.count && fine; i++)
-        fine = resend_file(&shelf, names.items[i], resending);
+        fine = resend_file(&files, names.items[i], resending);
     free(resending);
-    shelf_close(&shelf);
+    close_files(&files);
     return fine;
 }

@@ -102,16 +102,16 @@ bool sinks_reload(struct sinks *sinks, const struct sinks_setup *setup, struct e
         sinks->count = setup->count;
         sinks->items =
             (struct sink **)must_realloc((void *)sinks->items, (setup->count + 1) * sizeof(void *));
-    }
-    for (size_t i = 0; i < setup->count; i++) {
-        if (ready) {
+        for (size_t i = 0; i < setup->count; i++) {
             sinks->items[i] = plans[i].sink;
             sink_configure(plans[i].sink, &setup->items[i], plans[i].transport);
-            continue;
         }
-        transport_close(&plans[i].transport);
-        if (plans[i].fresh)
-            sink_free(plans[i].sink);
+    } else {
+        for (size_t i = 0; i < setup->count; i++) {
+            transport_close(&plans[i].transport);
+            if (plans[i].fresh)
+                sink_free(plans[i].sink);
+        }
     }
     free(plans);
     return ready;
