@@ -141,6 +141,7 @@ const struct approval *approvals_cover(struct approval_list approvals, const str
                                        struct text_list providers, nanos first, nanos last,
                                        signal_set *allowed);
 const char *case_status_name(enum case_status status);
+enum case_status case_status_named(const char *name); /* CASE_OPEN for NULL or any other */
 bool case_is_superseded(const struct case_session *session);
 
 /* trail.c */

@@ -25,7 +25,10 @@ struct hook {
 };
 
 const char *hook_result_name(enum hook_result result) {
-    static const char *const names[] = {"done", "failed", "timed-out", "interrupted"};
+    static const char *const names[] = {[HOOK_DONE] = "done",
+                                        [HOOK_FAILED] = "failed",
+                                        [HOOK_TIMED_OUT] = "timed-out",
+                                        [HOOK_INTERRUPTED] = "interrupted"};
     return names[result];
 }
 

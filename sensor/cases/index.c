@@ -81,15 +81,12 @@ static void keep_daily(struct casebook *book, struct case_session *session,
 }
 
 static struct outcome recorded_outcome(struct casebook *book, const struct record_view *view) {
-    struct outcome outcome = {.verdict = index_text(book, view->verdict),
-                              .route = index_text(book, view->route),
-                              .severity = view->severity,
-                              .approved = json_is_object(view->approval.json),
-                              .isolated = view->triage.isolated};
-    for (enum case_status status = CASE_OPEN; status <= CASE_REOPENED; status++)
-        if (text_equal(view->triage.status, case_status_name(status)))
-            outcome.status = status;
-    return outcome;
+    return (struct outcome){.status = case_status_named(view->triage.status),
+                            .verdict = index_text(book, view->verdict),
+                            .route = index_text(book, view->route),
+                            .severity = view->severity,
+                            .approved = json_is_object(view->approval.json),
+                            .isolated = view->triage.isolated};
 }
 
 static void put_session(struct casebook *book, const char *id, const json_t *record) {

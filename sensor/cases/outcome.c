@@ -6,9 +6,20 @@
 
 #define NOT_APPROVED "No approval covers it."
 
+static const char *const status_names[] = {[CASE_OPEN] = "open",
+                                           [CASE_ISOLATED] = "isolated",
+                                           [CASE_CLOSED] = "closed",
+                                           [CASE_REOPENED] = "reopened"};
+
 const char *case_status_name(enum case_status status) {
-    static const char *const names[] = {"open", "isolated", "closed", "reopened"};
-    return names[status];
+    return status_names[status];
+}
+
+enum case_status case_status_named(const char *name) {
+    for (enum case_status status = 0; status < COUNT(status_names); status++)
+        if (text_equal(status_names[status], name))
+            return status;
+    return CASE_OPEN;
 }
 
 bool case_is_superseded(const struct case_session *session) {

@@ -229,7 +229,7 @@ enum record_type record_type_named(const char *name) {
         [RECORD_AUDIT] = "audit",           [RECORD_INVENTORY] = "inventory",
         [RECORD_COVERAGE] = "coverage",
     };
-    for (enum record_type type = RECORD_ALERT; type < RECORD_TYPES; type++)
+    for (enum record_type type = 0; type < RECORD_TYPES; type++)
         if (text_equal(names[type], name))
             return type;
     return RECORD_OTHER;

@@ -195,7 +195,8 @@ void results_finish(struct results *results, nanos from, nanos to) {
     alerts->count = kept;
     table_free(&shown);
     order_spreads(results);
-    static int (*const orders[])(const void *, const void *) = {by_time, by_severity, by_host};
+    static int (*const orders[])(const void *, const void *) = {
+        [RESULT_ALERT] = by_time, [RESULT_SESSION] = by_severity, [RESULT_INVENTORY] = by_host};
     for (size_t kind = 0; kind < RESULT_KINDS; kind++)
         if (results->kinds[kind].count)
             qsort(results->kinds[kind].items, results->kinds[kind].count, sizeof(struct entry),

@@ -66,7 +66,7 @@ void filter_configure(struct filter *filter, const struct sink_config *sink, enu
     filter->sessions_at_stop = sink->sessions_at_stop;
     filter->keeps_findings = format == FORMAT_OCSF;
     filter->types = 0;
-    for (enum record_type type = RECORD_ALERT; type < RECORD_TYPES; type++) {
+    for (enum record_type type = 0; type < RECORD_TYPES; type++) {
         bool wanted = !sink->records.count && traits[type].event;
         VIEW_EACH(name, sink->records)
             wanted = wanted || record_type_named(*name) == type;
