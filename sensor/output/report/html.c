@@ -48,12 +48,10 @@ static json_t *describe_file(const struct input_file *file) {
 }
 
 static void write_page(FILE *out, const struct content *content) {
-    json_t *report = record_new("report"), *described = json_array();
+    json_t *described = json_array();
     for (size_t i = 0; i < content->files->count; i++)
         json_array_append_new(described, describe_file(&content->files->items[i]));
-    record_set(report, "files", described);
-    page_begin(out, content->rules, report);
-    json_decref(report);
+    page_begin(out, content->rules, described);
     page_add_record(out, content->coverage);
     write_results(out, content->results, RESULT_SESSION);
     write_results(out, content->results, RESULT_INVENTORY);

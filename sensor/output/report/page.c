@@ -40,7 +40,7 @@ void page_add_record(FILE *out, const json_t *record) {
     buffer_free(&line);
 }
 
-void page_begin(FILE *out, const struct rules *rules, json_t *report) {
+void page_begin(FILE *out, const struct rules *rules, json_t *files) {
     struct buffer style = {0}, body = {0}, script = {0};
     page_join_assets(embedded_report, ".css", NULL, &style);
     page_join_assets(embedded_report, ".html", NULL, &body);
@@ -55,8 +55,11 @@ void page_begin(FILE *out, const struct rules *rules, json_t *report) {
             "<title>AI coding agent hunt</title>\n<style>%s</style>\n%s",
             digest_base64(style.data, style_digest), digest_base64(script.data, script_digest),
             style.data, body.data);
+    json_t *report = record_new("report");
+    record_set_known(report, "files", files);
     page_add_terms(report, rules);
     page_add_record(out, report);
+    json_decref(report);
     buffer_free(&style);
     buffer_free(&body);
     buffer_free(&script);
@@ -75,9 +78,7 @@ bool page_of_records(const struct rules *rules, const json_t *records, struct bu
     FILE *file = open_memstream(&text, &size);
     if (!file)
         return false;
-    json_t *report = record_new("report");
-    page_begin(file, rules, report);
-    json_decref(report);
+    page_begin(file, rules, NULL);
     for (size_t i = 0; i < json_array_size(records); i++)
         page_add_record(file, json_array_get(records, i));
     page_end(file);

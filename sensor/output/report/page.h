@@ -6,8 +6,8 @@
 #include "sensor/base/embedded.h"
 #include "sensor/policy/rules/rules.h"
 
-/* `report` is a record of that type, to which this adds the terms. */
-void page_begin(FILE *out, const struct rules *rules, json_t *report);
+/* Takes over `files`, an array that describes the inputs. It may be NULL. */
+void page_begin(FILE *out, const struct rules *rules, json_t *files);
 void page_add_record(FILE *out, const json_t *record);
 void page_end(FILE *out);
 /* Appends a whole page with the array's records. False for lack of memory. */
