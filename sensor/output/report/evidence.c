@@ -5,7 +5,6 @@
 #include "parsers/base/ascii.h"
 #include "parsers/base/text.h"
 #include "sensor/base/table.h"
-#include "sensor/output/report/digest.h"
 #include "sensor/output/report/excerpts.h"
 #include "sensor/output/report/folder.h"
 #include "sensor/output/report/report.h"

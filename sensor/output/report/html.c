@@ -1,7 +1,6 @@
 /* A hunt's report, as a file. */
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

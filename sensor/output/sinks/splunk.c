@@ -3,7 +3,6 @@
 #include <poll.h>
 #include <stdlib.h>
 
-#include "parsers/base/text.h"
 #include "sensor/base/clock.h"
 #include "sensor/base/hash.h"
 #include "sensor/output/format/format.h"

@@ -4,7 +4,6 @@
 #include "sensor/output/format/finding.h"
 #include "sensor/output/format/format.h"
 #include "sensor/output/format/words.h"
-#include "sensor/policy/config/document.h"
 
 /* In bytes. Slack refuses a text over 3,000 characters, and Teams a body over 28 KB. */
 enum { VALUE_MAX = 1000, TEMPLATE_MAX = 1 << 20 };

@@ -1,7 +1,7 @@
 #include "sensor/output/sinks/transport.h"
 
 #include "parsers/base/memory.h"
-#include "sensor/output/view.h"
+#include "parsers/base/text.h"
 #include "sensor/policy/config/sections.h"
 
 /* Every type of sink. ROW(NAME) stands for the `transport_NAME` that its file defines. */
