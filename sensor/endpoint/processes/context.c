@@ -2,6 +2,7 @@
 
 #include "sensor/base/hash.h"
 #include "sensor/endpoint/processes/hosts.h"
+#include "sensor/facts/addresses.h"
 
 enum { CHANGES_PER_PERIOD = 4, BYTES_PER_CLAIMANT = 1024 };
 
@@ -97,9 +98,7 @@ uint64_t context_group_at(const struct tracker *tracker, struct ip address) {
 }
 
 static bool is_middleman_address(const struct config *config, struct ip address) {
-    const struct declared_host *declared =
-        ip_is_known(address) ? config_host(config, address) : NULL;
-    return declared && (declared->role == ROLE_RESOLVER || declared->role == ROLE_PROXY);
+    return ip_is_known(address) && is_middleman(config_host(config, address));
 }
 
 void context_note_role(const struct tracker *tracker, struct host *host,
@@ -107,9 +106,7 @@ void context_note_role(const struct tracker *tracker, struct host *host,
     const struct config *config = tracker->policy->config;
     if (!config->host_count)
         return;
-    bool holds = event->kind == EVENT_SOCKET &&
-                 !ip_equal(event->net.client.ip, event->container.address) &&
-                 is_middleman_address(config, event->net.client.ip);
+    bool holds = is_middleman_address(config, socket_host_address(event));
     for (size_t i = 0; i < event->host.address_count; i++)
         holds |= is_middleman_address(config, event->host.addresses[i]);
     nanos time = event->time;

@@ -5,6 +5,7 @@
 #include "parsers/base/memory.h"
 #include "parsers/base/text.h"
 #include "sensor/base/hash.h"
+#include "sensor/facts/addresses.h"
 
 enum { MAX_COMPARED = 16, SOURCE_OVERHEAD = 512 };
 
@@ -76,7 +77,7 @@ static bool declared_middleman(const struct config *config, const struct group *
         const struct declared_host *declared = &config->hosts[i];
         struct identity identity = {.tool = "config", .name = declared->name};
         char partition[PARTITION_SIZE];
-        if (declared->name && (declared->role == ROLE_RESOLVER || declared->role == ROLE_PROXY) &&
+        if (declared->name && is_middleman(declared) &&
             text_equal(host_partition(&identity, partition), group->partition))
             return true;
     }

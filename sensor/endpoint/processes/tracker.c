@@ -19,6 +19,7 @@
 #include "sensor/endpoint/processes/retention.h"
 #include "sensor/endpoint/processes/table.h"
 #include "sensor/endpoint/processes/telemetry.h"
+#include "sensor/facts/addresses.h"
 
 #define LOOP_GAP HOUR
 enum { BYTES_PER_ANSWER = 4 * BYTES_PER_ENTRY };
@@ -61,8 +62,7 @@ static void note_context(struct tracker *tracker, struct source *source,
     struct citation cited = tracker_cite(tracker, event);
     for (size_t i = 0; i < event->host.address_count; i++)
         context_claim(tracker, source, event->host.addresses[i], TIE_FEED, cited);
-    if (event->kind == EVENT_SOCKET && !ip_equal(event->net.client.ip, event->container.address))
-        context_claim(tracker, source, event->net.client.ip, TIE_SOCKET, cited);
+    context_claim(tracker, source, socket_host_address(event), TIE_SOCKET, cited);
     context_note_role(tracker, source->host, event);
     context_name(tracker, source, event->host.name, cited);
     if (event->process.parent_pid || event->ancestor_count)

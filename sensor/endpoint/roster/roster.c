@@ -5,6 +5,7 @@
 
 #include "parsers/base/memory.h"
 #include "sensor/base/hash.h"
+#include "sensor/facts/addresses.h"
 
 enum { SAVE_BATCH = 500, LONGEST_TEXT = 255 };
 
@@ -89,8 +90,7 @@ void roster_note(struct roster *roster, const struct event *event, const char *s
     reporter->ours = true;
     for (size_t i = 0; i < host->address_count; i++)
         note_address(roster, reporter, host->addresses[i], time);
-    if (event->kind == EVENT_SOCKET && !ip_equal(event->net.client.ip, event->container.address))
-        note_address(roster, reporter, event->net.client.ip, time);
+    note_address(roster, reporter, socket_host_address(event), time);
 }
 
 const struct roster_entry *roster_holder(const struct roster *roster, const char *site,

@@ -1,6 +1,7 @@
 #include "sensor/network/traffic/reporter.h"
 
 #include "sensor/base/hash.h"
+#include "sensor/facts/addresses.h"
 
 #define LOSS_SHADOW MINUTE /* facts this close to a loss of packets may be incomplete */
 
@@ -59,10 +60,7 @@ struct fact reporter_fact(const struct reporter *reporter, enum fact_kind kind,
 
 /* A resolver or a proxy speaks for its clients, so its own address gets no facts. */
 static bool admit(struct reporter *reporter, const struct fact *fact) {
-    const struct declared_host *declared =
-        config_host(reporter->policy->config, fact->net.client.ip);
-    bool middleman = declared &&
-                     (declared->role == ROLE_RESOLVER || declared->role == ROLE_PROXY) &&
+    bool middleman = is_middleman(config_host(reporter->policy->config, fact->net.client.ip)) &&
                      !fact->host.name && !(fact->flags & FACT_FROM_SERVER);
     reporter->from_middlemen += middleman && fact->net.provider;
     return !middleman && fact_moment(fact) >= reporter->since;
