@@ -18,7 +18,7 @@ struct flow_key {
 };
 
 struct socket_entry {
-    nanos heard;
+    nanos heard; /* first, for reporter_trim() */
     nanos asked; /* by a socket record; 0 if none has */
     struct flow_key flow;
 };
@@ -43,8 +43,7 @@ void connections_expire(struct connections *connections, nanos horizon) {
     struct reporter uncounted = {.table_cap = connections->reporter->table_cap / FINISHED_SHARE};
     kept_trim(&uncounted, &connections->finished, horizon);
     kept_trim(connections->reporter, &connections->by_flow, horizon);
-    reporter_trim(connections->reporter, &connections->by_socket,
-                  offsetof(struct socket_entry, heard), horizon, NULL);
+    reporter_trim(connections->reporter, &connections->by_socket, horizon, NULL);
 }
 
 void connections_free(struct connections *connections) {

@@ -22,7 +22,7 @@ static void release(void *kept) {
 }
 
 void kept_trim(struct reporter *reporter, struct table *table, nanos horizon) {
-    reporter_trim(reporter, table, offsetof(struct kept_fact, heard), horizon, release);
+    reporter_trim(reporter, table, horizon, release);
 }
 
 void kept_forget(struct table *table, struct kept_fact *kept) {

@@ -3,9 +3,9 @@
 #include "sensor/network/traffic/reporter.h"
 
 struct kept_fact {
+    nanos heard; /* first, for reporter_trim() */
     struct buffer bytes;
     uint64_t id;
-    nanos heard;
     bool reported;
 };
 

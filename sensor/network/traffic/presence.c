@@ -6,25 +6,17 @@
 #include "parsers/base/text.h"
 #include "sensor/base/hash.h"
 
-struct address {
-    nanos heard;
-    nanos first_seen, last_seen; /* of the current stretch; 0 where only claimed */
-    char *claimant;              /* a host's partition */
-    bool fed; /* a feed of that host made the claim, perhaps at another process */
-};
-
 static void release_address(void *address) {
-    free(((struct address *)address)->claimant);
+    free(((struct known_address *)address)->claimant);
 }
 
 void presence_expire(struct presence *presence, nanos horizon) {
-    reporter_trim(presence->reporter, &presence->addresses, offsetof(struct address, heard),
-                  horizon, release_address);
+    reporter_trim(presence->reporter, &presence->addresses, horizon, release_address);
 }
 
-static struct address *address_get(struct presence *presence, struct ip ip, nanos time) {
+static struct known_address *address_get(struct presence *presence, struct ip ip, nanos time) {
     presence_expire(presence, 0);
-    struct address *address =
+    struct known_address *address =
         table_get(&presence->addresses, &ip, sizeof ip, sizeof *address, NULL);
     address->heard = MAX(address->heard, time);
     table_touch(&presence->addresses, address);
@@ -37,7 +29,7 @@ static void report(struct presence *presence, struct ip ip, nanos time) {
     reporter_put_earliest(presence->reporter, &fact, NULL, HOUR);
 }
 
-static void set_claimant(struct address *address, const struct identity *host) {
+static void set_claimant(struct known_address *address, const struct identity *host) {
     char partition[PARTITION_SIZE];
     bool same = text_equal(address->claimant, host_partition(host, partition));
     address->fed = (same && address->fed) || identity_from_feed(host);
@@ -49,7 +41,7 @@ static void set_claimant(struct address *address, const struct identity *host) {
 
 void presence_observe(struct presence *presence, const struct observation *observation) {
     struct ip ip = observation->client.ip;
-    struct address *address = address_get(presence, ip, observation->time);
+    struct known_address *address = address_get(presence, ip, observation->time);
     if (observation->time - address->first_seen > 2 * BINDING_REACH)
         address->first_seen = observation->time;
     address->last_seen = observation->time;
@@ -63,7 +55,8 @@ void presence_observe(struct presence *presence, const struct observation *obser
 void presence_claim(struct presence *presence, const struct fact *binding) {
     if ((!binding->host.name && !binding->host.id) || ip_is_known(binding->net.server.ip))
         return;
-    struct address *address = address_get(presence, binding->net.client.ip, binding->cited.time);
+    struct known_address *address =
+        address_get(presence, binding->net.client.ip, binding->cited.time);
     bool unreported = !address->claimant && address->last_seen;
     set_claimant(address, &binding->host);
     if (unreported) {
@@ -91,18 +84,6 @@ void presence_observe_lease(struct presence *presence, const struct observation 
     fact.id = hash_text(hash_text(fact.kind, partition), fact.host.name);
     fact.id = hash_number(fact.id, (uint64_t)(lease->time / SECOND) * 2 + !lease->lease_length);
     fact_queue_put_earliest(presence->reporter->queue, partition, &fact, FOR_EVERY_PROCESS);
-}
-
-bool presence_next(const struct presence *presence, const void **at, struct seen_address *out) {
-    const struct address *address = *at ? table_newer(*at) : table_oldest(&presence->addresses);
-    while (address && !address->last_seen)
-        address = table_newer(address);
-    if (!(*at = address))
-        return false;
-    *out = (struct seen_address){
-        .last_seen = address->last_seen, .claimant = address->claimant, .fed = address->fed};
-    memcpy(&out->ip, table_key(address), sizeof out->ip);
-    return true;
 }
 
 void presence_free(struct presence *presence) {

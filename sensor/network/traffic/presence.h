@@ -5,21 +5,18 @@
 
 struct presence {
     struct reporter *reporter;
-    struct table addresses; /* private */
+    struct table addresses; /* of struct known_address, by address; heard longest ago first */
 };
 
-struct seen_address {
-    struct ip ip;
-    nanos last_seen;
-    const char *claimant; /* a host's partition, or NULL */
-    bool fed;             /* a feed of that host made the claim, perhaps at another process */
+struct known_address {
+    nanos heard;                 /* first, for reporter_trim() */
+    nanos first_seen, last_seen; /* of the current stretch; 0 where only claimed */
+    char *claimant;              /* a host's partition, or NULL */
+    bool fed; /* a feed of that host made the claim, perhaps at another process */
 };
 
 void presence_observe(struct presence *presence, const struct observation *observation);
 void presence_observe_lease(struct presence *presence, const struct observation *lease);
 void presence_claim(struct presence *presence, const struct fact *binding);
-/* Goes through those that the wire has shown, from the one heard longest ago. `*at` starts as
- * NULL. False after the last. */
-bool presence_next(const struct presence *presence, const void **at, struct seen_address *out);
 void presence_expire(struct presence *presence, nanos horizon);
 void presence_free(struct presence *presence);

@@ -9,11 +9,10 @@ const char *reporter_site(const struct reporter *reporter) {
     return reporter->site ?: reporter->policy->config->site;
 }
 
-void reporter_trim(struct reporter *reporter, struct table *table, size_t time_at, nanos horizon,
+void reporter_trim(struct reporter *reporter, struct table *table, nanos horizon,
                    void (*release)(void *entry)) {
-    for (char *entry; (entry = table_oldest(table));) {
-        nanos time;
-        memcpy(&time, entry + time_at, sizeof time);
+    for (void *entry; (entry = table_oldest(table));) {
+        nanos time = *(const nanos *)entry;
         if (time >= horizon && table->count <= reporter->table_cap)
             return;
         reporter->evictions += time >= horizon;
@@ -74,10 +73,9 @@ static const char *partition_of(const struct reporter *reporter, const struct fa
 
 void reporter_put(struct reporter *reporter, const struct fact *fact) {
     char partition[PARTITION_SIZE];
-    if (!admit(reporter, fact))
-        return;
-    partition_of(reporter, fact, partition);
-    fact_queue_put(reporter->queue, partition, fact, FOR_PARTITION);
+    if (admit(reporter, fact))
+        fact_queue_put(reporter->queue, partition_of(reporter, fact, partition), fact,
+                       FOR_PARTITION);
 }
 
 void reporter_put_earliest(struct reporter *reporter, struct fact *fact, const char *subject,

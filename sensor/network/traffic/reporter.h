@@ -21,7 +21,7 @@ void reporter_put(struct reporter *reporter, const struct fact *fact);
 /* Reports the fact only if it is the client's earliest about `subject` in its `period`. */
 void reporter_put_earliest(struct reporter *reporter, struct fact *fact, const char *subject,
                            nanos period);
-/* Removes entries that are past `horizon` or over the cap. `time_at` is the offset of each one's
- * time, and `release` may be NULL. */
-void reporter_trim(struct reporter *reporter, struct table *table, size_t time_at, nanos horizon,
+/* Removes entries that are past `horizon` or over the cap. Each must start with the time that it
+ * was last heard. `release` may be NULL. */
+void reporter_trim(struct reporter *reporter, struct table *table, nanos horizon,
                    void (*release)(void *entry));

@@ -147,7 +147,8 @@ void traffic_hear(struct traffic *traffic, const struct fact *fact) {
             connections_ask(&traffic->connections, fact);
 }
 
-static bool is_fed(const struct seen_address *address, has_feed_fn *has_feed, const void *context) {
+static bool is_fed(const struct known_address *address, has_feed_fn *has_feed,
+                   const void *context) {
     return address->fed || (address->claimant && has_feed(context, address->claimant));
 }
 
@@ -155,12 +156,13 @@ struct wire_hosts traffic_count_hosts(const struct traffic *traffic, has_feed_fn
                                       const void *context) {
     struct wire_hosts counts = {0};
     struct table hosts = {0};
-    struct seen_address address;
     for (; traffic; traffic = traffic->next_site)
-        for (const void *at = NULL; presence_next(&traffic->presence, &at, &address);) {
+        TABLE_EACH(struct known_address, address, &traffic->presence.addresses) {
+            if (!address->last_seen)
+                continue;
             counts.addresses++;
-            if (is_fed(&address, has_feed, context))
-                table_get(&hosts, address.claimant, strlen(address.claimant), 0, NULL);
+            if (is_fed(address, has_feed, context))
+                table_get(&hosts, address->claimant, strlen(address->claimant), 0, NULL);
             else
                 counts.without_feed++;
         }
@@ -169,9 +171,11 @@ struct wire_hosts traffic_count_hosts(const struct traffic *traffic, has_feed_fn
     return counts;
 }
 
-static json_t *describe_address(const struct traffic *traffic, const struct seen_address *address) {
+static json_t *describe_address(const struct traffic *traffic,
+                                const struct known_address *address) {
     const char *name = address->claimant ? address->claimant + strlen(HOST_PARTITION) : NULL;
-    return json_pack("{s:o, s:o, s:o, s:o}", "address", json_ip(address->ip), "site",
+    const struct ip *ip = table_key(address);
+    return json_pack("{s:o, s:o, s:o, s:o}", "address", json_ip(*ip), "site",
                      json_text(reporter_site(&traffic->reporter)), "name", json_text(name),
                      "last_seen", json_time(address->last_seen));
 }
@@ -180,10 +184,9 @@ json_t *traffic_list_without_feed(const struct traffic *traffic, has_feed_fn *ha
                                   const void *context, size_t limit) {
     json_t *list = json_array();
     uint64_t left = traffic_count_hosts(traffic, has_feed, context).without_feed;
-    struct seen_address address;
     for (; traffic; traffic = traffic->next_site)
-        for (const void *at = NULL; presence_next(&traffic->presence, &at, &address);)
-            if (!is_fed(&address, has_feed, context) && left-- <= limit)
-                json_array_append_new(list, describe_address(traffic, &address));
+        TABLE_EACH(struct known_address, address, &traffic->presence.addresses)
+            if (address->last_seen && !is_fed(address, has_feed, context) && left-- <= limit)
+                json_array_append_new(list, describe_address(traffic, address));
     return list;
 }
