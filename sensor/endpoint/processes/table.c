@@ -242,7 +242,8 @@ static bool merge_citation(struct process *process, const struct mention *mentio
     bool starts = mention->sighting == SEEN_STARTING, started = process->sighting == SEEN_STARTING;
     if (starts == started ? mention->cited.time >= process->item.cited.time : started)
         return false;
-    process->sighting = MAX(process->sighting, mention->sighting);
+    if (starts || process->sighting == SEEN_ACTING)
+        process->sighting = mention->sighting;
     process->item.cited = mention->cited;
     process->item.source = mention->source;
     return true;

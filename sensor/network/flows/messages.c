@@ -296,7 +296,7 @@ static void take_segment(struct side_reader *reading, struct stream *stream,
     int32_t ahead = sequence_ahead(chunk->sequence, stream->at);
     bool before_start = !(flow->flags & FLOW_NAMED) && flow->bytes[CLIENT] < INT32_MAX &&
                         sequence_ahead(chunk->sequence, flow->start) < 0 &&
-                        flow->stage <= STAGE_SEARCH;
+                        (flow->stage == STAGE_MESSAGE || flow->stage == STAGE_SEARCH);
     bool out_of_turn = before_start || (flow->stage == STAGE_SEARCH && !stream->held && ahead > 0);
     bool may_be_tail = is_adrift(flow) && !stream->held;
     if (out_of_turn && !could_start(chunk->bytes)) {

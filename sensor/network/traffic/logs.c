@@ -3,7 +3,7 @@
 #include "parsers/base/text.h"
 
 static enum protocol protocol_named(const char *name) {
-    for (enum protocol protocol = PROTOCOL_DNS; protocol <= PROTOCOL_REDIS; protocol++)
+    for (enum protocol protocol = 0; protocol < PROTOCOLS; protocol++)
         if (text_equal(protocol_name(protocol), name))
             return protocol;
     return PROTOCOL_NONE;
