@@ -12,8 +12,8 @@ static bool is_worth_reading(const struct input_file *file, const struct feed_re
     return !feed_reader_hopeless(reader) || !(file->from_folder || feed_reader_binary(reader));
 }
 
-static bool read_all(const struct input_file *file, const struct feed_file_hooks *hooks,
-                     struct feed_reader *reader, struct error *error) {
+static bool read_chunks(const struct input_file *file, const struct feed_file_hooks *hooks,
+                        struct feed_reader *reader, struct error *error) {
     struct input *input = file->open ? file->open : input_open(file->path, error);
     if (!input)
         return false;
@@ -43,19 +43,16 @@ bool feed_file_read(const struct input_file *file, const struct feed_file_hooks 
                                  .maybe_no_feed = true};
     struct feed_reader *reader = feed_reader_new(&source, hooks->emit, hooks->context);
     struct error error;
-    bool whole = read_all(file, hooks, reader, &error);
+    bool whole = read_chunks(file, hooks, reader, &error);
+    bool is_feed = !feed_reader_doubt(reader);
     json_t *input = feed_reader_describe(reader);
     if (!whole) {
         record_set(input, "error", json_text(error.text));
         log_line("%s: %s", file->path, error.text);
-    } else if (feed_reader_doubt(reader)) {
-        log_line("%s: %s%s", file->path, file->from_folder ? "skipped: " : "",
-                 record_text(input, "error"));
-        whole = file->from_folder;
-        record_set(input, "skipped", json_boolean(file->from_folder));
-    } else if (feed_reader_counts(reader).unreadable) {
+    } else if (is_feed && feed_reader_counts(reader).unreadable) {
         whole = false;
-    } else if (feed_counts_useless(feed_reader_counts(reader))) {
+    } else if (!is_feed || feed_counts_useless(feed_reader_counts(reader))) {
+        whole = is_feed || file->from_folder;
         log_line("%s: %s%s", file->path, file->from_folder ? "skipped: " : "",
                  record_text(input, "error"));
         record_set(input, "skipped", json_boolean(file->from_folder));

@@ -5,7 +5,6 @@
 
 #include "parsers/base/arena.h"
 #include "parsers/base/memory.h"
-#include "parsers/base/text.h"
 #include "sensor/base/error.h"
 #include "sensor/base/table.h"
 #include "sensor/endpoint/feeds/sources.h"

@@ -234,14 +234,6 @@ void file_feed_each_reader(const struct file_feed *feed, reader_fn *visit, void 
     }
 }
 
-const char *file_feed_doubt(const struct file_feed *feed) {
-    TABLE_EACH(struct tail, tail, &feed->tails) {
-        if (reader_doubt(tail->reader))
-            return reader_doubt(tail->reader);
-    }
-    return NULL;
-}
-
 uint64_t file_feed_behind(const struct file_feed *feed) {
     uint64_t behind = 0;
     TABLE_EACH(struct tail, tail, &feed->tails) {

@@ -22,7 +22,6 @@ struct file_feed {
 bool file_feed_read(struct file_feed *feed, nanos now);
 /* Calls `visit` with each open file's reader. What closed ones gave is in the output's tally. */
 void file_feed_each_reader(const struct file_feed *feed, reader_fn *visit, void *context);
-const char *file_feed_doubt(const struct file_feed *feed); /* about any open file, or NULL */
 uint64_t file_feed_behind(const struct file_feed *feed);
 void file_feed_save(const struct file_feed *feed, struct buffer *out);
 void file_feed_restore(struct file_feed *feed, struct cursor saved);

@@ -99,6 +99,15 @@ static void add_to_tally(void *tally, const struct feed_reader *reader) {
     feed_tally_add(tally, reader);
 }
 
+/* Unless there is a problem already: why the whole lines that the reader has had are no feed. */
+static void find_problem(void *context, const struct feed_reader *reader) {
+    struct feed_stats *stats = context;
+    bool has_read = feed_reader_position(reader).offset || feed_reader_binary(reader) ||
+                    feed_reader_counts(reader).records;
+    if (has_read && !stats->problem)
+        stats->problem = feed_reader_doubt(reader);
+}
+
 static json_t *feed_describe(const struct feed *feed, const char *problem) {
     struct feed_tally all = {feed->output.tally.counts,
                              json_incref(feed->output.tally.description)};
@@ -258,9 +267,8 @@ struct feed_stats follower_stats(const struct follower *follower, size_t index) 
                                .problem = *problem ? problem : NULL};
     each_reader(feed, add_counts, &stats.counts);
     stats.doubt = update_doubt(feed, stats.counts);
-    if (!stats.problem && stats.counts.records == stats.counts.unreadable)
-        stats.problem =
-            feed->is_stream ? reader_doubt(feed->stream.reader) : file_feed_doubt(&feed->files);
+    if (stats.counts.records == stats.counts.unreadable)
+        each_reader(feed, find_problem, &stats);
     return stats;
 }
 

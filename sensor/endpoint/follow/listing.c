@@ -33,12 +33,6 @@ static int compare_ages(const void *left, const void *right) {
     return order ? order : strcmp(b->path, a->path); /* NAME.2 is older than NAME.1 */
 }
 
-static bool sort_by_age(struct listing *listing) {
-    if (listing->count)
-        qsort(listing->files, listing->count, sizeof *listing->files, compare_ages);
-    return true;
-}
-
 struct choosing {
     struct listing *listing;
     const char *original; /* whose rotations are wanted, or NULL */
@@ -62,9 +56,12 @@ static bool add_entry(void *context, const char *path, const struct stat *status
 }
 
 static bool add_chosen(struct choosing choosing, const char *folder, unsigned depth) {
-    const struct folder_walk walk = {depth,     false,     wants,
-                                     add_entry, &choosing, &choosing.listing->arena};
-    return folder_walk(&walk, folder) && sort_by_age(choosing.listing);
+    struct listing *listing = choosing.listing;
+    const struct folder_walk walk = {depth, false, wants, add_entry, &choosing, &listing->arena};
+    bool listed = folder_walk(&walk, folder);
+    if (listed && listing->count)
+        qsort(listing->files, listing->count, sizeof *listing->files, compare_ages);
+    return listed;
 }
 
 bool listing_add_folder(struct listing *listing, const char *folder) {

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "parsers/base/ascii.h"
 #include "parsers/base/memory.h"
 #include "sensor/endpoint/follow/listing.h"
 
@@ -54,7 +55,7 @@ bool orphans_claim(struct orphans *orphans, struct tail *tail) {
     bool found = claim_from(orphans, path, tail);
     for (const char *at = path_base(path);
          !found && orphans->by_source.count && (at = strpbrk(at, "._-")); at++) {
-        if (at[1] < '0' || at[1] > '9')
+        if (!is_digit(at[1]))
             continue;
         int stem = (int)(at - path);
         found = claim_from(orphans, arena_text(&arena, path, (size_t)stem), tail);

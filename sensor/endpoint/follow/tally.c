@@ -10,12 +10,6 @@ void feed_counts_add(struct feed_counts *sum, struct feed_counts more) {
     sum->last = MAX(sum->last, more.last);
 }
 
-const char *reader_doubt(const struct feed_reader *reader) {
-    bool has_read = reader && (feed_reader_position(reader).offset || feed_reader_binary(reader) ||
-                               feed_reader_counts(reader).records);
-    return has_read ? feed_reader_doubt(reader) : NULL;
-}
-
 static void add_reasons(json_t *sum, json_t *earlier) {
     const char *reason;
     json_t *count;

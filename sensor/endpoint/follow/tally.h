@@ -32,8 +32,6 @@ struct feed_stats {
 typedef void reader_fn(void *context, const struct feed_reader *reader);
 
 void feed_counts_add(struct feed_counts *sum, struct feed_counts more);
-/* Why the whole lines that the reader has had are no feed, or NULL. Accepts NULL. */
-const char *reader_doubt(const struct feed_reader *reader);
 void feed_tally_add(struct feed_tally *tally, const struct feed_reader *reader);
 /* Adds the reader's figures and frees it. Accepts NULL. */
 void feed_tally_retire(struct feed_tally *tally, struct feed_reader *reader);
