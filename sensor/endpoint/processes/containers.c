@@ -105,15 +105,12 @@ void container_note_launch(struct tracker *tracker, struct process *root,
     for (size_t i = 0; i < LAUNCHES_KEPT; i++) { /* a shell and its command are one launch */
         const struct launch *known = &host->launches[i];
         if (known->root == root && time_apart(known->time, time) <= CLOCK_SLACK &&
-            text_equal(known->name, finding->container_name) &&
-            text_equal(known->image, finding->container_image))
+            text_equal(known->name, name) && text_equal(known->image, image))
             return;
     }
     struct launch *launch = &host->launches[host->launch_count++ % LAUNCHES_KEPT];
     launch_release(launch);
-    *launch = (struct launch){.name = must_strdup(finding->container_name),
-                              .image = must_strdup(finding->container_image),
-                              .time = time};
+    *launch = (struct launch){.name = must_strdup(name), .image = must_strdup(image), .time = time};
     process_hold(&launch->root, root);
     for (struct container **slot = table_oldest(&host->containers); slot; slot = table_newer(slot))
         if (claim(tracker, launch, *slot))

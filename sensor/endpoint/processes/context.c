@@ -84,10 +84,10 @@ static bool changes_hands(struct tracker *tracker, const struct source *source, 
     struct claimant *claimant =
         table_get(&tracker->claimants, &key, sizeof key, sizeof *claimant, &added);
     bool changed = !added && claimant->host != host->serial;
+    if (claimant->period != time / BINDING_PERIOD)
+        *claimant = (struct claimant){.period = time / BINDING_PERIOD};
     claimant->host = host->serial;
     claimant->group = source->group->hash;
-    if (claimant->period != time / BINDING_PERIOD)
-        *claimant = (struct claimant){host->serial, source->group->hash, time / BINDING_PERIOD, 0};
     return changed && claimant->changes++ < CHANGES_PER_PERIOD;
 }
 
@@ -141,11 +141,9 @@ void context_claim(struct tracker *tracker, struct source *source, struct ip add
     source->bound_address = address;
     if (rules_is_bridge_address(tracker->policy->rules, address))
         return;
-    const struct config *config = tracker->policy->config;
-    const struct declared_host *declared = config_host(config, address);
-    enum host_role role = declared ? declared->role : ROLE_PLAIN;
-
-    nanos period = changed ? SECOND : role == ROLE_POOL ? MINUTE : BINDING_PERIOD;
+    const struct declared_host *declared = config_host(tracker->policy->config, address);
+    bool pooled = declared && declared->role == ROLE_POOL;
+    nanos period = changed ? SECOND : pooled ? MINUTE : BINDING_PERIOD;
     struct fact fact = {.kind = FACT_BINDING, .cited = cited, .net.client.ip = address, .tie = tie};
     fact.id = hash_number(hash_bytes(source->hash, &address, sizeof address),
                           (uint64_t)(cited.time / period));

@@ -1,7 +1,6 @@
 #include "sensor/endpoint/processes/lineage.h"
 
 #include "parsers/base/text.h"
-#include "sensor/base/hash.h"
 
 #define LOOP_MARGIN (2 * MINUTE)
 

@@ -114,6 +114,10 @@ static void trim(struct tracker *tracker) {
     matcher->bytes = bytes;
 }
 
+static struct claim *latest_claim(const struct matcher *matcher, const struct caller *caller) {
+    return table_find(&matcher->claims, &caller->claim_id, sizeof caller->claim_id);
+}
+
 static struct slot *slot_near(const struct matcher *matcher, const struct call *call, int step) {
     struct slot_key key = {call->server, call->cited.time / MATCH_OFFSET + step};
     return table_find(&matcher->slots, &key, sizeof key);
@@ -309,7 +313,7 @@ static void make_claim(struct tracker *tracker, struct call *socket, struct call
     socket->certain = comparison.bits >= BITS_CERTAIN;
     struct caller *parties[] = {address, &source->caller};
     for (size_t i = 0; i < COUNT(parties); i++) {
-        const struct claim *latest = table_find(&matcher->claims, &parties[i]->claim_id, sizeof id);
+        const struct claim *latest = latest_claim(matcher, parties[i]);
         if (!latest || latest->last <= claim->last)
             parties[i]->claim_id = id;
     }
@@ -318,8 +322,7 @@ static void make_claim(struct tracker *tracker, struct call *socket, struct call
 /* Ends a claim once the address's connections have stopped matching. Where no more matched than
  * failed to, it was a coincidence from the start. */
 static void check_claim(struct tracker *tracker, const struct caller *address) {
-    struct claim *claim =
-        table_find(&tracker->matcher.claims, &address->claim_id, sizeof(uint64_t));
+    struct claim *claim = latest_claim(&tracker->matcher, address);
     if (!claim || claim->refuted)
         return;
     nanos reported = MAX(claim->source->host->latest,
@@ -372,8 +375,7 @@ void matching_add_connection(struct tracker *tracker, const struct fact *connect
 /* Nearly every socket only confirms the address that its host already has. */
 static bool confirm(struct tracker *tracker, struct call *socket) {
     struct matcher *matcher = &tracker->matcher;
-    const struct claim *claim =
-        table_find(&matcher->claims, &socket->caller->claim_id, sizeof(uint64_t));
+    const struct claim *claim = latest_claim(matcher, socket->caller);
     struct caller *address =
         claim ? table_find(&matcher->addresses, &claim->address, sizeof claim->address) : NULL;
     const struct call *from = address ? address->newest : NULL;
@@ -479,7 +481,7 @@ void matching_expire(struct tracker *tracker, nanos horizon) {
         if (claim->last < horizon - DAY)
             table_remove(&matcher->claims, claim);
     TABLE_EACH(struct caller, address, &matcher->addresses)
-        if (!address->newest && !table_find(&matcher->claims, &address->claim_id, sizeof(uint64_t)))
+        if (!address->newest && !latest_claim(matcher, address))
             table_remove(&matcher->addresses, address);
     trim(tracker);
 }

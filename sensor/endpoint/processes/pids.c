@@ -1,6 +1,5 @@
 #include "sensor/endpoint/processes/pids.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 #include "parsers/base/memory.h"
@@ -16,7 +15,7 @@ enum { FIRST_SLOTS = 16 };
 static uint32_t name_hash(const char *name) {
     uint32_t hash = 0;
     for (size_t i = 0; name && name[i] && i < SHORT_NAME; i++)
-        hash = hash * 131 + (uint32_t)tolower((unsigned char)name[i]);
+        hash = hash * 131 + (uint8_t)ascii_lower(name[i]);
     return hash;
 }
 
