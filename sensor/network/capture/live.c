@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "parsers/base/memory.h"
-#include "parsers/base/text.h"
 #include "sensor/base/clock.h"
 #include "sensor/network/capture/fanout.h"
 #include "sensor/network/capture/mirror_port.h"
@@ -44,11 +43,8 @@ static size_t default_thread_count(void) {
 
 static bool name_interfaces(struct capture *capture, struct text_list names, struct error *error) {
     for (size_t i = 0; i < names.count; i++) {
-        size_t known = 0;
-        while (known < capture->interface_count &&
-               !text_equal(capture->names[known], names.items[i]))
-            known++;
-        if (known < capture->interface_count)
+        size_t known = capture->interface_count;
+        if (list_has((struct text_list){capture->names, known}, names.items[i]))
             continue;
         if (known == MAX_INTERFACES)
             return error_set(error, "one sensor takes at most %d interfaces", MAX_INTERFACES);
@@ -219,16 +215,12 @@ static void stop_threads(struct capture *capture) {
     capture->running = 0;
 }
 
-static void collect_all(struct capture *capture, observe_fn *observe, void *context) {
-    while (collect_until(capture, TIME_NEVER, observe, context))
-        continue;
-}
-
 void capture_finish(struct capture *capture, observe_fn *observe, void *context) {
     stop_threads(capture);
     for (size_t i = 0; i < capture->thread_count; i++)
         packet_thread_read_inbox(&capture->threads[i]);
-    collect_all(capture, observe, context);
+    while (collect_until(capture, TIME_NEVER, observe, context))
+        continue;
     for (size_t i = 0; i < capture->thread_count; i++)
         packet_thread_finish(&capture->threads[i], observe, context);
 }

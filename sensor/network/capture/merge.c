@@ -113,7 +113,6 @@ static void open_next(struct merge *merge) {
     merge->position += place->source->position;
     if (!has_packet) {
         source_conclude(place->source);
-        source_close(place->source);
         return;
     }
     heap_push(merge->heap, &merge->open_count, place, by_next_packet);
@@ -128,7 +127,6 @@ static bool advance_top(struct merge *merge) {
         return false;
     if (step == SOURCE_END) {
         source_conclude(top);
-        source_close(top);
         heap_remove(merge->heap, &merge->open_count, 0, by_next_packet);
     } else if (merge->open_count > 1) {
         heap_fix(merge->heap, merge->open_count, 0, by_next_packet);

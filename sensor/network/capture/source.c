@@ -149,4 +149,5 @@ void source_conclude(struct capture_source *source) {
         source->problem = must_strdup(problem);
     if (source->problem)
         log_line("%s: %s", source->named->path, source->problem);
+    source_close(source);
 }

@@ -36,5 +36,5 @@ size_t source_take_run(struct capture_source *source, nanos before, struct packe
                        size_t room);
 void source_refill(struct capture_source *source, struct read_buffer *spare);
 void source_close(struct capture_source *source); /* keeps its figures */
-/* For its end, before it is closed: sets `problem`, and warns of it. */
+/* For its end: sets `problem`, warns of it, and closes the source. */
 void source_conclude(struct capture_source *source);

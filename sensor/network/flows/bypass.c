@@ -28,10 +28,6 @@ static struct bypass_entry *entry_of(const struct flows *flows, const struct flo
     return &flows->bypass[hash & flows->bypass_mask];
 }
 
-static bool has_port(const struct flow *flow, bool (*is_one)(uint16_t port)) {
-    return is_one(flow->ports[CLIENT]) || is_one(flow->ports[SERVER]);
-}
-
 /* What comes next on these ports may be something else than what came before. */
 static bool is_read_by_port(uint16_t port) {
     return port == DNS_PORT || port == MDNS_PORT || port == LLMNR_PORT ||
@@ -42,7 +38,10 @@ static enum bypass_mode datagram_mode(const struct flow *flow) {
     bool named = flow->flags & FLOW_NAMED;
     bool over = named ? flow->stage == STAGE_MESSAGE
                       : flow->protocol == PROTOCOL_NONE && flow->ports[SERVER] != QUIC_PORT;
-    return over && !flow->extra && !has_port(flow, is_read_by_port) ? BYPASS_DATAGRAMS : BYPASS_OFF;
+    if (!over || flow->extra || is_read_by_port(flow->ports[CLIENT]) ||
+        is_read_by_port(flow->ports[SERVER]))
+        return BYPASS_OFF;
+    return BYPASS_DATAGRAMS;
 }
 
 static enum bypass_mode stream_mode(const struct flows *flows, const struct flow *flow) {

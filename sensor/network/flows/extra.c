@@ -9,8 +9,7 @@ void dialogue_free(struct dialogue *dialogue) {
         return;
     stream_clear(&dialogue->streams[CLIENT]);
     stream_clear(&dialogue->streams[SERVER]);
-    if (dialogue->database)
-        database_reader_free(dialogue->database);
+    database_reader_free(dialogue->database);
     free(dialogue);
 }
 

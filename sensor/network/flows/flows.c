@@ -69,8 +69,7 @@ void flows_note_wall_clock(struct flows *flows, nanos now) {
 }
 
 static inline bool is_lookup(const struct segment *segment) {
-    return segment->transport == TRANSPORT_UDP &&
-           (segment->source_port == DNS_PORT || segment->destination_port == DNS_PORT);
+    return segment->transport == TRANSPORT_UDP && has_port(segment, DNS_PORT);
 }
 
 static struct flow *guess_flow(const struct flows *flows, const struct arrival *arrival) {

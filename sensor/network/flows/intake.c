@@ -106,9 +106,7 @@ static uint32_t pair_shard(const struct segment *segment) {
 
 /* A DHCP request and its answer have different addresses, and one reader must see both. */
 uint32_t segment_shard(const struct segment *segment) {
-    bool dhcp =
-        segment->transport == TRANSPORT_UDP &&
-        (segment->source_port == DHCP_SERVER_PORT || segment->destination_port == DHCP_SERVER_PORT);
+    bool dhcp = segment->transport == TRANSPORT_UDP && has_port(segment, DHCP_SERVER_PORT);
     return dhcp ? 0 : pair_shard(segment);
 }
 

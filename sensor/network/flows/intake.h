@@ -35,6 +35,10 @@ static inline uint32_t flow_hash(const struct hash_key *key, const struct ip *a,
     return (uint32_t)(keyed_endpoint(key, a, a_port) + keyed_endpoint(key, b, b_port));
 }
 
+static inline bool has_port(const struct segment *segment, uint16_t port) {
+    return segment->source_port == port || segment->destination_port == port;
+}
+
 void intake_init(struct intake *intake, size_t memory);
 void intake_free(struct intake *intake);
 enum intake_result intake_read(struct intake *intake, const struct packet *packet,

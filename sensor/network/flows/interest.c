@@ -1,5 +1,6 @@
 #include "sensor/network/flows/interest.h"
 
+#include "parsers/base/ascii.h"
 #include "parsers/base/text.h"
 #include "sensor/policy/rules/fingerprints.h"
 
@@ -22,8 +23,7 @@ static unsigned judge_afresh(const struct interest *interest, const struct host_
         return NAME_MATTERS;
     struct ip ip = {{0}};
     char last = name->text[name->length - 1];
-    if (((last >= '0' && last <= '9') || memchr(name->text, ':', name->length)) &&
-        !ip_parse(name->text, &ip))
+    if ((is_digit(last) || memchr(name->text, ':', name->length)) && !ip_parse(name->text, &ip))
         ip = (struct ip){{0}};
     bool cover = rules_is_cover_name(interest->rules, name->text, name->length);
     return judge_destination(interest, name->text, (struct endpoint){ip, 0}) |

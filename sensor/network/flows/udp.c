@@ -12,10 +12,6 @@
 enum { FIRST_FREE_PORT = 1024 };
 enum { QUIC_FORM_BITS = 0xc0, QUIC_SHORT_FORM = 0x40, QUIC_LONG_FORM = 0x80 };
 
-static bool has_port(const struct segment *segment, uint16_t port) {
-    return segment->source_port == port || segment->destination_port == port;
-}
-
 static enum side guess_sender(const struct segment *segment) {
     uint16_t port = segment->source_port;
     return port < FIRST_FREE_PORT && port < segment->destination_port ? SERVER : CLIENT;
