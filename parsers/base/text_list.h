@@ -7,6 +7,9 @@ struct text_list {
     size_t count;
 };
 
+/* A constant array of texts, as a list that is only searched. */
+#define LIST_OF(array) ((struct text_list){(const char **)(array), COUNT(array)})
+
 bool list_has(struct text_list list, const char *text);
 /* Whether one of the patterns fits, as in text_glob(). None fits NULL. */
 bool list_has_glob(struct text_list patterns, const char *text);

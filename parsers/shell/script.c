@@ -86,10 +86,7 @@ static bool read_comment(struct lexer *lexer) {
 static bool is_keyword(const struct shell_word *word) {
     static const char *const keywords[] = {"!",  "{",    "}",  "if",   "then",  "else", "elif",
                                            "fi", "esac", "do", "done", "while", "until"};
-    for (size_t i = 0; !word->quoted && i < COUNT(keywords); i++)
-        if (strcmp(word->text, keywords[i]) == 0)
-            return true;
-    return false;
+    return !word->quoted && list_has(LIST_OF(keywords), word->text);
 }
 
 /* Drops `if [not] exist FILE` and the like, which cmd writes in front of a command. */

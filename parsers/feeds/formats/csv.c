@@ -29,7 +29,7 @@ static enum header header_of_cells(struct decoder *decoder, char *const *cells, 
     bool carries = false;
     for (size_t i = 0; i < count; i++) {
         const char *name = cells[i] + strspn(cells[i], "# ");
-        if ((*cells[i] >= '0' && *cells[i] <= '9') || strstr(name, "\":") || strchr(name, '='))
+        if (is_digit(*cells[i]) || strstr(name, "\":") || strchr(name, '='))
             return NO_HEADER;
         known += table_has_column(name);
         carries |= is_carrier_key(name);

@@ -1,6 +1,8 @@
 /* Zeek's own log format: lines that start with # describe the rows after them. */
+#include <stdio.h>
+
+#include "parsers/base/ascii.h"
 #include "parsers/feeds/formats.h"
-#include "parsers/feeds/syntax/encoding.h"
 
 enum { MAX_FIELDS = 512, MAX_WORD = 64 };
 
@@ -33,12 +35,6 @@ static char separator_of(const struct zeek_header *header) {
     return (char)(header->separator ? header->separator : '\t');
 }
 
-static void keep_word(char out[MAX_WORD], const char *word) {
-    size_t size = strnlen(word, MAX_WORD - 1);
-    memcpy(out, word, size);
-    out[size] = '\0';
-}
-
 static void take_directive(struct zeek_header *header, char *line) {
     if (text_starts(line, "#separator ")) {
         line += strlen("#separator ");
@@ -50,11 +46,11 @@ static void take_directive(struct zeek_header *header, char *line) {
     if (!line)
         return;
     if (text_equal(name, "#path")) {
-        keep_word(header->path, line);
+        snprintf(header->path, sizeof header->path, "%s", line);
     } else if (text_equal(name, "#unset_field")) {
-        keep_word(header->unset, line);
+        snprintf(header->unset, sizeof header->unset, "%s", line);
     } else if (text_equal(name, "#empty_field")) {
-        keep_word(header->empty, line);
+        snprintf(header->empty, sizeof header->empty, "%s", line);
     } else if (text_equal(name, "#fields")) {
         buffer_truncate(&header->names, 0);
         buffer_add_text(&header->names, line);

@@ -126,7 +126,7 @@ static inline char *read_bare(struct reading *in, char *at, struct value *out) {
     for (; is_bare(*at); at++)
         at[-1] = *at;
     at[-1] = '\0';
-    if ((*text >= '0' && *text <= '9') || *text == '-' || strcmp(text, "true") == 0 ||
+    if (is_digit(*text) || *text == '-' || strcmp(text, "true") == 0 ||
         strcmp(text, "false") == 0) {
         out->type = VALUE_TEXT;
         out->text = text;

@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "parsers/base/ascii.h"
 #include "parsers/base/text.h"
 
 enum { MAX_DIGITS = 18 };
@@ -105,7 +106,7 @@ int64_t value_number(const struct value *value, int64_t absent) {
     bool negative = *text == '-';
     const char *digits = text + negative, *at = digits;
     int64_t number = 0;
-    for (; *at >= '0' && *at <= '9' && at - digits < MAX_DIGITS; at++)
+    for (; is_digit(*at) && at - digits < MAX_DIGITS; at++)
         number = number * 10 + (*at - '0');
     if (at == digits)
         return absent;

@@ -41,10 +41,7 @@ static void add_text(struct buffer *line, const char *key, const char *text) {
 
 static bool holds_text(const char *key) {
     static const char *const keys[] = {"comm", "exe", "cwd", "name", "saddr", "key", "UID", "AUID"};
-    for (size_t i = 0; i < COUNT(keys); i++)
-        if (strcmp(key, keys[i]) == 0)
-            return true;
-    return false;
+    return list_has(LIST_OF(keys), key);
 }
 
 static void add_word(struct buffer *line, const char *key, const char *word) {

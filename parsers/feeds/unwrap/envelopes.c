@@ -9,16 +9,13 @@ enum { DOCKER_PART_SIZE = 16 << 10 };
     "rule file"
 
 /* Where shippers keep the line that they read, the least processed first. */
-static const char *const carriers[] = {
-    "_raw",     "event.original", "full_log",      "MESSAGE", "log",     "message",
-    "@message", "textPayload",    "SyslogMessage", "RawData", "Message", "body",
-    "line",     "short_message",  "event",         "msg",     NULL};
+static const char *const carriers[] = {"_raw",          "event.original", "full_log", "MESSAGE",
+                                       "log",           "message",        "@message", "textPayload",
+                                       "SyslogMessage", "RawData",        "Message",  "body",
+                                       "line",          "short_message",  "event",    "msg"};
 
 bool is_carrier_key(const char *key) {
-    for (const char *const *carrier = carriers; *carrier; carrier++)
-        if (strcmp(key, *carrier) == 0)
-            return true;
-    return false;
+    return list_has(LIST_OF(carriers), key);
 }
 
 const char *wrapping_host(const struct wrapping *wrapping) {
@@ -124,8 +121,8 @@ static bool open_carriers(struct decoder *decoder, const struct value *envelope,
     const char *audit = audit_line_of_journal(&decoder->arena, envelope);
     if (audit)
         return open_carrier(decoder, envelope, TEXT_VALUE(audit), at);
-    for (const char *const *carrier = carriers; *carrier; carrier++)
-        if (open_carrier(decoder, envelope, value_at(envelope, *carrier), at))
+    for (size_t i = 0; i < COUNT(carriers); i++)
+        if (open_carrier(decoder, envelope, value_at(envelope, carriers[i]), at))
             return true;
     return false;
 }
