@@ -110,7 +110,7 @@ bool fragments_add(struct fragments *fragments, struct segment *fragment, nanos 
     if (!fragment->more_fragments && datagram->size == 0)
         datagram->size = fragment->fragment_offset + fragment->length;
     ranges_fill(&datagram->ranges, datagram->bytes, fragment->fragment_offset,
-                segment_payload(fragment), false);
+                segment_payload(fragment));
     if (datagram->size == 0 || ranges_prefix(&datagram->ranges) < datagram->size)
         return false;
     forget(datagram);

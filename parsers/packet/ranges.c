@@ -2,10 +2,9 @@
 
 #include <string.h>
 
-bool ranges_fill(struct ranges *ranges, uint8_t *buffer, uint32_t start, struct cursor bytes,
-                 bool overwrite) {
+void ranges_fill(struct ranges *ranges, uint8_t *buffer, uint32_t start, struct cursor bytes) {
     if (bytes.left == 0)
-        return true;
+        return;
     struct byte_range *items = ranges->items;
     uint32_t end = start + (uint32_t)bytes.left, first = 0;
     while (first < ranges->count && items[first].end < start)
@@ -14,10 +13,10 @@ bool ranges_fill(struct ranges *ranges, uint8_t *buffer, uint32_t start, struct 
     while (after < ranges->count && items[after].start <= end)
         after++;
     if (after == first && ranges->count == RANGES_MAX)
-        return false;
+        return;
 
     uint32_t at = start;
-    for (uint32_t i = first; i < after && !overwrite; i++) {
+    for (uint32_t i = first; i < after; i++) {
         if (at < items[i].start)
             memcpy(buffer + at, bytes.at + (at - start), items[i].start - at);
         at = items[i].end;
@@ -32,5 +31,4 @@ bool ranges_fill(struct ranges *ranges, uint8_t *buffer, uint32_t start, struct 
     memmove(items + first + 1, items + after, (ranges->count - after) * sizeof *items);
     items[first] = joined;
     ranges->count += 1 - (after - first);
-    return true;
 }

@@ -13,10 +13,9 @@ struct ranges {
     struct byte_range items[RANGES_MAX]; /* sorted, with holes between them */
 };
 
-/* Copies `bytes` to `buffer + start`, leaving what has arrived as it is unless `overwrite` is set.
- * False, with nothing changed, if that would make too many holes. */
-bool ranges_fill(struct ranges *ranges, uint8_t *buffer, uint32_t start, struct cursor bytes,
-                 bool overwrite);
+/* Copies `bytes` to `buffer + start`, leaving what has arrived as it is. Changes nothing if that
+ * would make too many holes. */
+void ranges_fill(struct ranges *ranges, uint8_t *buffer, uint32_t start, struct cursor bytes);
 
 /* How many bytes from the buffer's start have no hole. */
 static inline uint32_t ranges_prefix(const struct ranges *ranges) {

@@ -2,7 +2,7 @@
 #pragma once
 #include "parsers/wire/host_name.h"
 
-enum { DHCP_SERVER_PORT = 67, DHCP_CLIENT_PORT = 68 };
+enum { DHCP_SERVER_PORT = 67 };
 
 struct dhcp_lease {
     struct ip address;

@@ -164,7 +164,8 @@ enum parse_status tls_read_hello(struct cursor *stream, struct tls_scratch *scra
     return status;
 }
 
-struct cursor tls_hello_extension(const struct tls_hello *hello, enum tls_extension type) {
+/* The content of the first whole extension of that type; an overrun where there is none. */
+static struct cursor find_extension(const struct tls_hello *hello, enum tls_extension type) {
     for (struct cursor rest = hello->extensions;;) {
         uint32_t found = cursor_uint(&rest, 2);
         struct cursor data = cursor_sized(&rest, 2);
@@ -174,12 +175,12 @@ struct cursor tls_hello_extension(const struct tls_hello *hello, enum tls_extens
 }
 
 bool tls_hello_has_ech(const struct tls_hello *hello) {
-    return !tls_hello_extension(hello, TLS_EXTENSION_ECH).overrun ||
-           !tls_hello_extension(hello, TLS_EXTENSION_ESNI).overrun;
+    return !find_extension(hello, TLS_EXTENSION_ECH).overrun ||
+           !find_extension(hello, TLS_EXTENSION_ESNI).overrun;
 }
 
 const char *tls_hello_alpn(const struct tls_hello *hello, char out[TLS_ALPN_SIZE]) {
-    struct cursor extension = tls_hello_extension(hello, TLS_EXTENSION_ALPN);
+    struct cursor extension = find_extension(hello, TLS_EXTENSION_ALPN);
     struct cursor list = cursor_sized(&extension, 2), protocol;
     do
         protocol = cursor_sized(&list, 1);

@@ -41,8 +41,6 @@ MUST_USE enum parse_status tls_read_hello(struct cursor *stream, struct tls_scra
 MUST_USE enum parse_status tls_read_handshake(struct cursor message, struct tls_hello *out);
 /* Whether `bytes` start with the header of any TLS record, as in a flow joined late. */
 bool tls_is_record(struct cursor bytes);
-/* The content of the first whole extension of that type; an overrun where there is none. */
-struct cursor tls_hello_extension(const struct tls_hello *hello, enum tls_extension type);
 bool tls_hello_has_ech(const struct tls_hello *hello); /* real or a decoy, which looks the same */
 /* The client's first choice of protocol; NULL if it has none, or one that is not short text. */
 const char *tls_hello_alpn(const struct tls_hello *hello, char out[TLS_ALPN_SIZE]);

@@ -154,9 +154,9 @@ static bool is_connection(const char *call, const struct value *fields) {
 
 /* Falco reports a fork from both sides. In the child it returns 0, as it does in a new thread. */
 static bool is_child_of_fork(const char *call, const struct value *fields) {
-    const struct value *is_main = value_at(fields, "thread.ismain");
     return (text_starts(call, "clone") || text_ends(call, "fork")) &&
-           value_number(value_at(fields, "evt.rawres"), -1) == 0 && is_main && value_true(is_main);
+           value_number(value_at(fields, "evt.rawres"), -1) == 0 &&
+           value_true(value_at(fields, "thread.ismain"));
 }
 
 static void decode_call(struct decoder *decoder, const char *call, const struct value *fields,
