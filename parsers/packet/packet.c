@@ -198,9 +198,7 @@ static enum layer tunnelled(enum layer next, struct segment *out) {
     return next;
 }
 
-static enum layer read_rare(enum layer layer, struct walk *walk, struct segment *out) {
-    if (layer == LAYER_PPP)
-        return link_read_ppp(&walk->rest);
+static enum layer read_rare_protocol(struct walk *walk, struct segment *out) {
     switch (out->transport) {
     case IP_HOP_BY_HOP:
     case IP_ROUTING:
@@ -236,10 +234,12 @@ static enum layer walk_from(enum layer layer, struct walk walk, struct segment *
             return read_tcp(&walk, out);
         if (layer == LAYER_TRANSPORT && out->transport == TRANSPORT_UDP)
             return read_udp(&walk, out);
-        if (layer <= LAYER_MALFORMED)
+        if (layer == LAYER_TRANSPORT)
+            layer = read_rare_protocol(&walk, out);
+        else if (layer == LAYER_PPP)
+            layer = link_read_ppp(&walk.rest);
+        else if (layer != LAYER_ETHERNET)
             return layer;
-        if (layer != LAYER_ETHERNET)
-            layer = read_rare(layer, &walk, out);
     }
     return LAYER_MALFORMED;
 }
