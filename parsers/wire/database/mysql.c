@@ -158,7 +158,7 @@ static void read_command(struct database_reader *reader, uint32_t command, struc
         read_execute(reader, take_little_endian(&body, 4));
     else if (command == COMMAND_SHUTDOWN && size <= 1)
         read_shutdown(reader);
-    reader->sent = (struct position){reader->sent.request + 1, 0};
+    statements_end_request(reader);
 }
 
 static size_t bytes_wanted(uint32_t command) {

@@ -29,10 +29,6 @@ static enum parse_status take_startup(struct cursor *stream, uint32_t *length, u
     return fits ? PARSE_OK : PARSE_OTHER;
 }
 
-static bool is_one_of(uint8_t type, const char *types) {
-    return type && strchr(types, type);
-}
-
 /* In the middle of a connection: a Query, Parse or Bind, which each start with a string. */
 static enum parse_status recognise(struct cursor bytes) {
     uint32_t length, major;
@@ -52,10 +48,6 @@ static enum parse_status recognise(struct cursor bytes) {
         return type == 'Q' && string.left + 1 != size ? PARSE_OTHER
                                                       : expect_text(string, string.left);
     return start.left == size ? PARSE_OTHER : expect_text(start, BYTES_RECOGNISED);
-}
-
-static void end_request(struct database_reader *reader) {
-    reader->sent = (struct position){reader->sent.request + 1, 0};
 }
 
 static enum parse_status read_startup(struct database_reader *reader, struct cursor *stream) {
@@ -100,7 +92,7 @@ static void read_extended(struct database_reader *reader, uint32_t type, struct 
         uint8_t space = (uint8_t)cursor_uint(&body, 1);
         prepared_set(reader, take_key(&body, space), NULL);
     } else if (type == 'S' || type == 'F') {
-        end_request(reader);
+        statements_end_request(reader);
     }
 }
 

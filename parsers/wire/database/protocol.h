@@ -95,6 +95,10 @@ struct database_protocol {
 
 extern const struct database_protocol postgres_protocol, mysql_protocol, redis_protocol;
 
+static inline bool is_one_of(uint8_t type, const char *types) {
+    return type && strchr(types, type);
+}
+
 /* Judges as many of `size` bytes as there are: PARSE_OTHER at one that SQL would not have. */
 enum parse_status expect_text(struct cursor bytes, size_t size);
 
@@ -109,6 +113,8 @@ struct sql_action statements_judge(const struct database_reader *reader, struct 
 void statements_send(struct database_reader *reader, const struct sql_action *action);
 /* Notes that the current request only prepares `action`. */
 void statements_offer(struct database_reader *reader, const struct sql_action *action);
+/* The client goes on to its next request. */
+void statements_end_request(struct database_reader *reader);
 /* The server finished the next statement of the request that it is answering. */
 void statements_complete(struct database_reader *reader);
 /* The server refused that statement, and so the rest of the request. */

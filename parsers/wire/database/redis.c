@@ -134,7 +134,7 @@ static void end_command(struct database_reader *reader) {
         memcpy(action.object, state->database, sizeof state->database);
     state->replies_uncounted |= changes_replies(state);
     statements_send(reader, &action);
-    reader->sent = (struct position){reader->sent.request + 1, 0};
+    statements_end_request(reader);
     state->arguments = state->arguments_read = 0;
 }
 
@@ -209,9 +209,8 @@ static enum parse_status read_reply(struct database_reader *reader, struct curso
     struct cursor start = *stream, line;
     uint8_t type = stream->at[0];
     uint64_t count = 0;
-    bool absent = false, is_blob = type && strchr("$!=", type),
-         is_list = type && strchr("*%~>|", type);
-    if (state->replies_uncounted || !(is_blob || is_list || (type && strchr("+-:_#,(", type))))
+    bool absent = false, is_blob = is_one_of(type, "$!="), is_list = is_one_of(type, "*%~>|");
+    if (state->replies_uncounted || !(is_blob || is_list || is_one_of(type, "+-:_#,(")))
         return PARSE_BAD;
     enum parse_status status = is_blob || is_list ? take_count(stream, &count, &absent)
                                : prefix_take_line(stream, &line) ? PARSE_OK

@@ -42,6 +42,10 @@ void statements_send(struct database_reader *reader, const struct sql_action *ac
     reader->sent.place++;
 }
 
+void statements_end_request(struct database_reader *reader) {
+    reader->sent = (struct position){reader->sent.request + 1, 0};
+}
+
 struct sql_action statements_judge(const struct database_reader *reader, struct cursor text,
                                    bool whole) {
     struct sql_action action;
@@ -75,7 +79,7 @@ enum parse_status statements_read_text(struct database_reader *reader, struct cu
     }
     reader->client.skip += reader->text_left;
     reader->text_left = 0;
-    reader->sent = (struct position){reader->sent.request + 1, 0};
+    statements_end_request(reader);
     return PARSE_OK;
 }
 
