@@ -19,15 +19,26 @@ bool is_windows_event(const struct value *record) {
     return provider && (value_at(record, "EventID") || text_ends(provider, "-Sysmon"));
 }
 
+const struct value *windows_data(const struct value *record) {
+    return value_at(record, "winlog.event_data") ?: record;
+}
+
 const struct value *windows_field(const struct value *record, const char *name, const char *moved) {
-    const struct value *data = value_at(record, "winlog.event_data");
-    const struct value *value = value_at(data ? data : record, name);
+    const struct value *value = value_at(windows_data(record), name);
     if (!value && moved)
         value = value_at(record, moved);
     const char *text = value_text(value);
     bool unknown = !text || strcmp(text, "-") == 0 || strcmp(text, "(null)") == 0 ||
                    strcmp(text, "<unknown process>") == 0;
     return unknown ? NULL : value;
+}
+
+const char *windows_text(const struct value *record, const char *name, const char *moved) {
+    return value_text(windows_field(record, name, moved));
+}
+
+const char *windows_account(struct arena *arena, const char *domain, const char *name) {
+    return name && domain ? arena_printf(arena, "%s\\%s", domain, name) : name;
 }
 
 uint32_t windows_pid_in_message(struct arena *arena, const struct value *record,

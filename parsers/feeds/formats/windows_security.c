@@ -10,30 +10,23 @@ bool is_process_audit(const struct value *record) {
     return provider && text_glob("Microsoft?Windows?Security?Auditing*", provider);
 }
 
-static const char *text(const struct value *record, const char *name, const char *moved) {
-    return value_text(windows_field(record, name, moved));
-}
-
-static const char *account(struct arena *arena, const char *domain, const char *name) {
-    return name && domain ? arena_printf(arena, "%s\\%s", domain, name) : name;
-}
-
 static void read_start(struct arena *arena, const struct value *record, struct event *event) {
     struct event_process parent = {
         .pid = field_pid(windows_field(record, "ProcessId", "process.parent.pid")),
-        .path = text(record, "ParentProcessName", "process.parent.executable"),
+        .path = windows_text(record, "ParentProcessName", "process.parent.executable"),
     };
     if (!parent.pid)
         parent.pid = windows_pid_in_message(arena, record, "Creator Process ID:");
     event_add_ancestor(arena, event, parent);
     event->kind = EVENT_PROCESS_START;
     event->process.pid = field_pid(windows_field(record, "NewProcessId", "process.pid"));
-    event->process.path = text(record, "NewProcessName", "process.executable");
-    event->process.command_line = text(record, "CommandLine", "process.command_line");
+    event->process.path = windows_text(record, "NewProcessName", "process.executable");
+    event->process.command_line = windows_text(record, "CommandLine", "process.command_line");
     /* The target is set only where the process runs as another user than its creator. */
-    const char *target = text(record, "TargetUserName", NULL);
+    const char *target = windows_text(record, "TargetUserName", NULL);
     if (target)
-        event->process.user = account(arena, text(record, "TargetDomainName", NULL), target);
+        event->process.user =
+            windows_account(arena, windows_text(record, "TargetDomainName", NULL), target);
 }
 
 static void decode(struct decoder *decoder, const struct value *record) {
@@ -46,14 +39,15 @@ static void decode(struct decoder *decoder, const struct value *record) {
         .time = decoder_time(decoder, time),
         .windows = true,
         .host.name = windows_computer(record),
-        .process.user = account(arena, text(record, "SubjectDomainName", "user.domain"),
-                                text(record, "SubjectUserName", "user.name")),
+        .process.user =
+            windows_account(arena, windows_text(record, "SubjectDomainName", "user.domain"),
+                            windows_text(record, "SubjectUserName", "user.name")),
     };
     if (windows_event_id(record) == PROCESS_CREATED) {
         read_start(arena, record, &event);
     } else {
         event.process.pid = field_pid(windows_field(record, "ProcessId", "process.pid"));
-        event.process.path = text(record, "ProcessName", "process.executable");
+        event.process.path = windows_text(record, "ProcessName", "process.executable");
         if (!event.process.pid)
             event.process.pid = windows_pid_in_message(arena, record, "Process ID:");
     }
