@@ -195,20 +195,13 @@ void event_set_request(struct arena *arena, struct event *event, const char *met
         event->net.path = arena_text(arena, target, strcspn(target, "?#"));
 }
 
-bool container_action_named(const char *word, enum container_action *out) {
-    static const struct {
-        const char *word;
-        enum container_action action;
-    } words[] = {{"create", CONTAINER_CREATED},  {"start", CONTAINER_STARTED},
-                 {"die", CONTAINER_STOPPED},     {"died", CONTAINER_STOPPED},
-                 {"destroy", CONTAINER_STOPPED}, {"remove", CONTAINER_STOPPED}};
-    for (size_t i = 0; i < COUNT(words); i++) {
-        if (text_equal(word, words[i].word)) {
-            *out = words[i].action;
-            return true;
-        }
-    }
-    return false;
+bool action_of_ocsf_activity(int64_t activity, enum file_action *out) {
+    static const enum file_action actions[] = {
+        [1] = FILE_CREATED, FILE_READ, FILE_WRITTEN, FILE_DELETED, FILE_RENAMED};
+    if (activity < 1 || activity >= (int64_t)COUNT(actions))
+        return false;
+    *out = actions[activity];
+    return true;
 }
 
 bool action_of_open_flags(uint64_t flags, enum file_action *out) {

@@ -35,8 +35,7 @@ bool event_add_ancestor(struct arena *arena, struct event *event, struct event_p
 /* Sets the method, the path and the name from a cleartext request's target and Host header. */
 void event_set_request(struct arena *arena, struct event *event, const char *method,
                        const char *target, const char *host);
-bool container_action_named(const char *word,
-                            enum container_action *out); /* Docker's or Podman's */
+bool action_of_ocsf_activity(int64_t activity, enum file_action *out); /* of the file class */
 /* What opening a file with these Linux flags means. False for a handle that can do neither. */
 bool action_of_open_flags(uint64_t flags, enum file_action *out);
 bool looks_like_windows(const struct event *event); /* by its paths */

@@ -14,6 +14,23 @@ static void read_desktop_mounts(struct arena *arena, const struct value *attribu
             event_add_mount(arena, event, value_text(label));
 }
 
+/* Docker's word, or Podman's. */
+static bool container_action_named(const char *word, enum container_action *out) {
+    static const struct {
+        const char *word;
+        enum container_action action;
+    } words[] = {{"create", CONTAINER_CREATED},  {"start", CONTAINER_STARTED},
+                 {"die", CONTAINER_STOPPED},     {"died", CONTAINER_STOPPED},
+                 {"destroy", CONTAINER_STOPPED}, {"remove", CONTAINER_STOPPED}};
+    for (size_t i = 0; i < COUNT(words); i++) {
+        if (text_equal(word, words[i].word)) {
+            *out = words[i].action;
+            return true;
+        }
+    }
+    return false;
+}
+
 static void decode(struct decoder *decoder, const struct value *record) {
     static const char exec[] = "exec_start: ";
     const char *type = TEXT_AT(record, "Type"), *action = TEXT_AT(record, "Action", "status");

@@ -113,10 +113,8 @@ static const char *path_of(struct arena *arena, const struct value *file) {
 }
 
 static void decode_file(struct decoder *decoder, const struct value *record, struct event *event) {
-    static const enum file_action actions[] = {
-        [1] = FILE_CREATED, FILE_READ, FILE_WRITTEN, FILE_DELETED, FILE_RENAMED};
-    int64_t activity = activity_of(record);
-    if (activity < 1 || activity >= (int64_t)COUNT(actions)) {
+    enum file_action action;
+    if (!action_of_ocsf_activity(activity_of(record), &action)) {
         decoder_skip(decoder, SKIPPED_FILE_ACTION);
         return;
     }
@@ -127,10 +125,10 @@ static void decode_file(struct decoder *decoder, const struct value *record, str
     read_actor(&decoder->arena, record, event);
     const char *path = path_of(&decoder->arena, value_at(record, "file"));
     const char *result = path_of(&decoder->arena, value_at(record, "file_result"));
-    if (actions[activity] == FILE_RENAMED && result)
+    if (action == FILE_RENAMED && result)
         decoder_emit_file(decoder, event, FILE_RENAMED, result, path);
     else
-        decoder_emit_file(decoder, event, actions[activity], path, NULL);
+        decoder_emit_file(decoder, event, action, path, NULL);
 }
 
 /* Returns whether an endpoint tool wrote the record, rather than a resolver or network sensor. */

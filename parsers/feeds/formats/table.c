@@ -86,21 +86,20 @@ static bool is_empty(const struct value *cell) {
 
 static void decode_file(struct decoder *decoder, const struct value *const *cells,
                         struct event *event) {
-    static const enum file_action actions[] = {
-        [1] = FILE_CREATED, FILE_READ, FILE_WRITTEN, FILE_DELETED, FILE_RENAMED};
     int64_t activity = value_number(cells[ACTIVITY], -1);
     if (activity < 0) {
         decoder_refuse(decoder, "activity_id is missing or is no number");
         return;
     }
-    if (activity == 0 || activity >= (int64_t)COUNT(actions)) {
+    enum file_action action;
+    if (!action_of_ocsf_activity(activity, &action)) {
         decoder_skip(decoder, SKIPPED_FILE_ACTION);
         return;
     }
     const char *path = value_text(cells[FILE_PATH]), *name = value_text(cells[FILE_NAME]);
     if (path && name && !*path_base(path)) /* the folder alone */
         path = arena_printf(&decoder->arena, "%s%s", path, name);
-    decoder_emit_file(decoder, event, actions[activity], path ? path : name, NULL);
+    decoder_emit_file(decoder, event, action, path ? path : name, NULL);
 }
 
 static void decode_package(struct decoder *decoder, const struct value *const *cells,
