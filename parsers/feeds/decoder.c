@@ -20,8 +20,7 @@ void decoder_begin(struct decoder *decoder, const char *format, struct feed_posi
 }
 
 void decoder_finish(struct decoder *decoder) {
-    if (decoder->outcome.kind == OUTCOME_IRRELEVANT && !decoder->outcome.reason)
-        decoder->outcome.reason = "an empty listing";
+    decoder_skip(decoder, "an empty listing");
     decoder->setup.report(decoder->setup.context, &decoder->outcome);
 }
 

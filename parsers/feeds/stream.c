@@ -34,8 +34,7 @@ struct feed_stream {
 };
 
 static const char *skip_padding(const char *line) {
-    static const char mark[] = "\xef\xbb\xbf"; /* joined files have one on each first line */
-    line += text_starts(line, mark) ? strlen(mark) : 0;
+    line += utf8_mark_size(line); /* joined files have one on each first line */
     return line + strspn(line, " \t\r\n\x1a\x1e");
 }
 
@@ -49,6 +48,18 @@ static bool is_remark(const char *line) {
     return !*line;
 }
 
+/* The piece from byte `start` on, without its ending. NULL, and reported, if it has a NUL. */
+static char *line_of(struct decoder *decoder, const struct piece *piece, size_t start) {
+    size_t end = piece->size;
+    while (end > start && (piece->text[end - 1] == '\r' || piece->text[end - 1] == '\x1a'))
+        end--;
+    char *line = arena_text(&decoder->arena, piece->text + start, end - start);
+    if (strlen(line) == end - start)
+        return line;
+    decoder_report(decoder, NULL, piece->start, OUTCOME_UNREADABLE, LINE_HOLDS_NUL);
+    return NULL;
+}
+
 static void take_json_or_line(struct decoder *decoder, const struct piece *piece) {
     if (piece->size && *piece->text == '{') {
         const char *fault;
@@ -59,15 +70,10 @@ static void take_json_or_line(struct decoder *decoder, const struct piece *piece
             decoder_report(decoder, NULL, piece->start, OUTCOME_UNREADABLE, fault);
         return;
     }
-    size_t size = piece->size;
-    while (size && (piece->text[size - 1] == '\r' || piece->text[size - 1] == '\x1a'))
-        size--;
-    const char *line = arena_text(&decoder->arena, piece->text, size);
-    if (strlen(line) < size)
-        decoder_report(decoder, NULL, piece->start, OUTCOME_UNREADABLE, LINE_HOLDS_NUL);
-    else if (text_starts(line, "----"))
+    const char *line = line_of(decoder, piece, 0);
+    if (line && text_starts(line, "----"))
         unwrap_idle(decoder);
-    else if (!is_remark(line))
+    else if (line && !is_remark(line))
         unwrap_line(decoder, line, piece->start);
 }
 
@@ -85,19 +91,15 @@ static void take_xml(struct decoder *decoder, const struct piece *piece) {
 }
 
 static void take_line(struct feed_stream *stream, const struct piece *piece) {
-    size_t start = 0, end = piece->size;
-    while (start < end && !piece->text[start])
+    struct decoder *decoder = &stream->decoder;
+    size_t start = 0;
+    while (start < piece->size && !piece->text[start])
         start++;
     if (start)
-        decoder_report(&stream->decoder, NULL, piece->start, OUTCOME_UNREADABLE, RECORD_ZEROED);
-    while (end > start && (piece->text[end - 1] == '\r' || piece->text[end - 1] == '\x1a'))
-        end--;
-    char *line = arena_text(&stream->decoder.arena, piece->text + start, end - start);
-    if (strlen(line) < end - start)
-        decoder_report(&stream->decoder, NULL, piece->start, OUTCOME_UNREADABLE, LINE_HOLDS_NUL);
-    else if (!text_equal(line, "```"))
-        stream->syntax->take(stream->state, &stream->decoder,
-                             text_starts(line, "\xef\xbb\xbf") ? line + 3 : line, piece->start);
+        decoder_report(decoder, NULL, piece->start, OUTCOME_UNREADABLE, RECORD_ZEROED);
+    char *line = line_of(decoder, piece, start);
+    if (line && !text_equal(line, "```"))
+        stream->syntax->take(stream->state, decoder, line + utf8_mark_size(line), piece->start);
 }
 
 static void take_piece(void *context, const struct piece *piece) {

@@ -32,6 +32,10 @@ struct encoding encoding_detect(struct cursor *head) {
     return (struct encoding){.width = 1};
 }
 
+size_t utf8_mark_size(const char *text) {
+    return text_starts(text, "\xef\xbb\xbf") ? 3 : 0;
+}
+
 size_t utf8_encode(uint32_t code, char *out) {
     static const uint8_t leads[] = {0, 0, 0xc0, 0xe0, 0xf0};
     if (code > 0x10ffff || is_high_surrogate(code) || is_low_surrogate(code))

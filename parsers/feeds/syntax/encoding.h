@@ -15,6 +15,7 @@ struct encoding {
 
 /* By the byte-order mark or, for UTF-16 without one, the zero bytes. Takes the mark off `head`. */
 struct encoding encoding_detect(struct cursor *head);
+size_t utf8_mark_size(const char *text); /* of the byte-order mark that starts `text`, or 0 */
 /* For widths over 1. Appends what `from` holds, and stops after a line break. */
 void encoding_take_line(struct encoding *encoding, struct cursor *from, struct buffer *out);
 /* Appends text that is UTF-8 if it is valid as such, and Windows-1252 otherwise. */

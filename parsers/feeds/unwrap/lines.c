@@ -1,5 +1,6 @@
 /* Text around a record. */
 #include "parsers/base/ascii.h"
+#include "parsers/feeds/syntax/encoding.h"
 #include "parsers/feeds/syntax/json.h"
 #include "parsers/feeds/syntax/xml.h"
 #include "parsers/feeds/unwrap/layers.h"
@@ -10,9 +11,8 @@ static const char xml_source[] = "xml";
 
 /* RFC 5424 puts a byte-order mark before a message. */
 static const char *trim_start(const char *text) {
-    static const char mark[] = "\xef\xbb\xbf";
     text += strspn(text, " \t\r\n");
-    text += text_starts(text, mark) ? strlen(mark) : 0;
+    text += utf8_mark_size(text);
     return text + strspn(text, " \t\r\n");
 }
 
