@@ -147,7 +147,7 @@ static bool keep_group(struct lexer *lexer, const char *start, struct shell_word
 
 struct shell_word lexer_read_word(struct lexer *lexer) {
     const char *start = lexer->at;
-    size_t mark = lexer->letters.size;
+    size_t first_letter = lexer->letters.size;
     struct shell_word word = {.start = (size_t)(start - lexer->text)};
     while (*lexer->at && *lexer->at != lexer->closer) {
         if (keep_quoted(lexer, &word) || keep_expansion(lexer, &word) ||
@@ -162,8 +162,9 @@ struct shell_word lexer_read_word(struct lexer *lexer) {
     }
     word.end = (size_t)(lexer->at - lexer->text);
     word.only_commands =
-        word.substitutes && lexer->letters.size - mark == lexer->substitution_length;
-    word.text = arena_text(lexer->arena, lexer->letters.data + mark, lexer->letters.size - mark);
-    buffer_truncate(&lexer->letters, mark);
+        word.substitutes && lexer->letters.size - first_letter == lexer->substitution_length;
+    word.text = arena_text(lexer->arena, lexer->letters.data + first_letter,
+                           lexer->letters.size - first_letter);
+    buffer_truncate(&lexer->letters, first_letter);
     return word;
 }

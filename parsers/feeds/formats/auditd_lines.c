@@ -7,7 +7,7 @@
 #define PATIENCE (2 * SECOND)
 enum { PATIENCE_LINES = 8, MAX_OPEN = 128, MAX_HELD = 4 * FEED_MAX_RECORD };
 
-static const char marker[] = "msg=audit(";
+static const char stamp_opener[] = "msg=audit(";
 
 struct open_event {
     struct arena arena;
@@ -32,11 +32,11 @@ struct heading {
 
 /* "[node=HOST ]type=NAME msg=audit(SECONDS.MILLIS:SERIAL):", perhaps after syslog's own words. */
 static bool cut_heading(char *line, struct heading *out) {
-    char *at = strstr(line, marker), *end = at ? strchr(at, ')') : NULL, *rest;
+    char *at = strstr(line, stamp_opener), *end = at ? strchr(at, ')') : NULL, *rest;
     if (!end)
         return false;
     *at = *end = '\0';
-    *out = (struct heading){.stamp = at + strlen(marker), .body = end + 1 + (end[1] == ':')};
+    *out = (struct heading){.stamp = at + strlen(stamp_opener), .body = end + 1 + (end[1] == ':')};
     for (char *word = strtok_r(line, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
         if (text_starts(word, "node="))
             out->node = word + strlen("node=");

@@ -38,8 +38,7 @@ static struct event_process read_process(struct reading *in, const struct value 
         .command_line = TEXT_AT(process, "command_line"),
         .cwd = TEXT_AT(process, "working_directory"),
     };
-    /* On Windows the line is the original and the list is made from it. Elsewhere it is the list.
-     */
+    /* The original is the line on Windows, and the list elsewhere. */
     bool windows = in->event.windows || looks_like_windows(&(struct event){.process = found});
     const struct value *words = value_at(process, "args");
     if (value_members(words) && !(windows && found.command_line))
@@ -195,8 +194,10 @@ static void decode_host(struct reading *in) {
 }
 
 static void decode_network(struct reading *in) {
-    (HOLDS_ANY(in->action, "lookup_requested", "lookup_result") ? decode_lookup
-                                                                : decode_socket)(in);
+    if (HOLDS_ANY(in->action, "lookup_requested", "lookup_result"))
+        decode_lookup(in);
+    else
+        decode_socket(in);
 }
 
 /* The part of a dataset's name that says what it holds, or NULL for another product's. */

@@ -38,36 +38,34 @@ static bool passes(const struct mapping *mapping, const struct mapping_test *tes
     return false;
 }
 
-/* Moves past the alternatives of a test that has passed. False where the last of them has failed.
- */
-static bool goes_on(const struct mapping_test **test, bool passed) {
-    while (passed && (*test)->or_next)
-        ++*test;
-    return passed || (*test)->or_next;
+/* Moves `at` past the alternatives of a test that has passed. False if the last one has failed. */
+static bool goes_on(const struct mapping_test *tests, size_t *at, bool passed) {
+    while (passed && tests[*at].or_next)
+        ++*at;
+    return passed || tests[*at].or_next;
 }
 
-#define TESTS_EACH(test, tests)                                                                    \
-    for (const struct mapping_test *test = (tests).items;                                          \
-         test && test < (tests).items + (tests).count; test++)
-
-static bool all_pass(const struct reading *in, struct mapping_tests tests) {
-    TESTS_EACH(test, tests)
-    if (!goes_on(&test, passes(in->mapping, test, in->slots[test->slot])))
-        return false;
+static bool all_pass(const struct reading *in, struct mapping_tests all) {
+    const struct mapping_test *tests = all.items;
+    for (size_t i = 0; i < all.count; i++)
+        if (!goes_on(tests, &i, passes(in->mapping, &tests[i], in->slots[tests[i].slot])))
+            return false;
     return true;
 }
 
 bool mapping_recognises(const struct mapping *mapping, const struct value *record) {
-    TESTS_EACH(test, mapping->recognise)
-    if (!goes_on(&test, passes(mapping, test, value_at(record, test->path))))
-        return false;
+    const struct mapping_test *tests = mapping->recognise.items;
+    for (size_t i = 0; i < mapping->recognise.count; i++)
+        if (!goes_on(tests, &i, passes(mapping, &tests[i], value_at(record, tests[i].path))))
+            return false;
     return true;
 }
 
 bool mapping_fits_header(const struct mapping *mapping, const struct value *headings) {
-    TESTS_EACH(test, mapping->recognise)
-    if (!goes_on(&test, value_at(headings, test->path)))
-        return false;
+    const struct mapping_test *tests = mapping->recognise.items;
+    for (size_t i = 0; i < mapping->recognise.count; i++)
+        if (!goes_on(tests, &i, value_at(headings, tests[i].path)))
+            return false;
     return !mapping_reads_lines(mapping);
 }
 

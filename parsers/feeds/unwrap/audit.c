@@ -52,10 +52,10 @@ void open_audit_line(struct decoder *decoder, const char *text, size_t size,
     if (host && !strchr(host, ' '))
         line = arena_printf(arena, "node=%s %s", host, line);
     /* rsyslog's spelling of the byte that starts the enriched fields */
-    for (char *mark = line; (mark = strstr(mark, "#035")); mark++)
-        if (mark[4] >= 'A' && mark[4] <= 'Z' &&
-            mark[4 + strspn(mark + 4, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_")] == '=')
-            memset(mark, ' ', 4);
+    for (char *escape = line; (escape = strstr(escape, "#035")); escape++)
+        if (escape[4] >= 'A' && escape[4] <= 'Z' &&
+            escape[4 + strspn(escape + 4, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_")] == '=')
+            memset(escape, ' ', 4);
     if (!decoder->unwrapping.audit)
         decoder->unwrapping.audit = must_alloc(auditd_syntax.state_size);
     auditd_syntax.take(decoder->unwrapping.audit, decoder, line, at->start);

@@ -6,21 +6,18 @@ struct move {
     const char *path; /* where the pipeline put it */
 };
 
-#define TIME_AS(key)                                                                               \
-    { key, "@timestamp" }
-
 static const struct move osquery_moves[] = {{"hostIdentifier", "osquery.result.host_identifier"},
                                             {"unixTime", "osquery.result.unix_time"},
                                             {0}};
 /* Osquery Manager puts the columns at the top. */
 static const struct move manager_moves[] = {{"hostIdentifier", "host.hostname"},
-                                            TIME_AS("unixTime"),
+                                            {"unixTime", "@timestamp"},
                                             {"columns", "osquery"},
                                             {"action", "osquery_meta.action"},
                                             {0}};
 static const struct move falco_moves[] = {
-    TIME_AS("time"), {"hostname", "host.hostname"}, {"rule", "rule.name"}, {0}};
-static const struct move zeek_moves[] = {TIME_AS("ts"),
+    {"time", "@timestamp"}, {"hostname", "host.hostname"}, {"rule", "rule.name"}, {0}};
+static const struct move zeek_moves[] = {{"ts", "@timestamp"},
                                          {"id.orig_h", "source.ip"},
                                          {"id.orig_p", "source.port"},
                                          {"id.resp_h", "destination.ip"},
@@ -34,7 +31,7 @@ static const struct move zeek_moves[] = {TIME_AS("ts"),
                                          {"assigned_addr", "zeek.dhcp.address.assigned"},
                                          {"host_name", "zeek.dhcp.hostname"},
                                          {0}};
-static const struct move suricata_moves[] = {TIME_AS("timestamp"),
+static const struct move suricata_moves[] = {{"timestamp", "@timestamp"},
                                              {"src_ip", "source.ip"},
                                              {"src_port", "source.port"},
                                              {"dest_ip", "destination.ip"},
@@ -43,8 +40,8 @@ static const struct move suricata_moves[] = {TIME_AS("timestamp"),
                                              {0}};
 
 static const struct shape {
-    const char *mark; /* a field that only this pipeline writes */
-    const char *rest; /* the object that holds the fields that kept their names */
+    const char *telltale; /* a field that only this pipeline writes */
+    const char *rest;     /* the object that holds the fields that kept their names */
     const struct move *moves;
 } shapes[] = {
     {"osquery.result.unix_time", "osquery.result", osquery_moves},
@@ -65,7 +62,7 @@ static void add_moved(struct arena *arena, struct value *original, const char *k
 
 const struct value *ecs_original_shape(struct arena *arena, const struct value *record) {
     const struct shape *shape = shapes;
-    while (shape < shapes + COUNT(shapes) && !value_at(record, shape->mark))
+    while (shape < shapes + COUNT(shapes) && !value_at(record, shape->telltale))
         shape++;
     if (shape == shapes + COUNT(shapes))
         return NULL;

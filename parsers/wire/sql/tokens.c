@@ -31,8 +31,8 @@ static void skip_line(struct cursor *text, bool mysql) {
         cursor_take(text, 1);
 }
 
-/* MySQL runs what is inside a comment that opens with ! and a version, so only the marks go. */
-static bool skip_version_mark(struct cursor *text) {
+/* MySQL runs what is inside a comment that opens with ! and a version, so only its ends go. */
+static bool skip_version_delimiter(struct cursor *text) {
     if (starts_with(*text, "*/") && byte_at(*text, 2) != '*')
         return !cursor_take(text, 2).overrun;
     size_t size = byte_at(*text, 2) == 'M' ? 3 : 2;
@@ -47,7 +47,7 @@ static void skip_blanks(struct cursor *text, bool mysql) {
     while (text->left) {
         if (text->at[0] <= ' ')
             cursor_take(text, 1);
-        else if (mysql && skip_version_mark(text))
+        else if (mysql && skip_version_delimiter(text))
             continue;
         else if (starts_with(*text, "/*"))
             skip_block_comment(text, !mysql);
