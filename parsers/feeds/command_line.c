@@ -1,7 +1,6 @@
 #include "parsers/feeds/command_line.h"
 
 #include "parsers/base/ascii.h"
-#include "parsers/base/text.h"
 
 static bool needs_posix_quotes(const char *word, size_t size) {
     for (size_t i = 0; i < size; i++) {

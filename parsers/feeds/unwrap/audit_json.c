@@ -2,7 +2,7 @@
  * that one reader knows what the kernel's fields mean. */
 #include <stdio.h>
 
-#include "parsers/feeds/syntax/encoding.h"
+#include "parsers/base/ascii.h"
 #include "parsers/feeds/unwrap/layers.h"
 
 struct writing {
