@@ -6,7 +6,6 @@
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <openssl/err.h>
-#include <openssl/ssl.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -14,6 +13,7 @@
 
 #include "parsers/base/memory.h"
 #include "sensor/base/clock.h"
+#include "sensor/base/tls.h"
 
 enum { STOP_CHECK_MS = 100, ACK_CHECK_MS = 2, LINGER_MS = 20, KEEPALIVE_SECONDS = 60 };
 
@@ -29,41 +29,14 @@ struct link {
     bool refused;
 };
 
-static const char *tls_problem(void) {
-    unsigned long code = ERR_peek_error();
-    const char *reason = ERR_GET_LIB(code) == ERR_LIB_SYS ? strerror(ERR_GET_REASON(code))
-                                                          : ERR_reason_error_string(code);
-    ERR_clear_error();
-    return reason ? reason : "the receiver closed the connection";
-}
-
-static bool load_certificates(SSL_CTX *context, const struct sink_config *sink,
-                              struct error *error) {
-    SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
-    SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
-    SSL_CTX_set_default_passwd_cb_userdata(context, ""); /* never ask the terminal */
-    if (!sink->ca_file)
-        SSL_CTX_set_default_verify_paths(context);
-    else if (!SSL_CTX_load_verify_locations(context, sink->ca_file, NULL))
-        return error_set(error, "cannot load ca_file %s: %s", sink->ca_file, tls_problem());
-    if (!sink->cert_file)
-        return true;
-    if (!SSL_CTX_use_certificate_chain_file(context, sink->cert_file))
-        return error_set(error, "cannot load cert_file %s: %s", sink->cert_file, tls_problem());
-    const char *key = sink->key_file ? sink->key_file : sink->cert_file;
-    return SSL_CTX_use_PrivateKey_file(context, key, SSL_FILETYPE_PEM) ||
-           error_set(error, "cannot load the key in %s: %s", key, tls_problem());
-}
-
 struct link *link_new(enum link_kind kind, const char *host, int port,
                       const struct sink_config *sink, struct error *error) {
     struct link *link = must_alloc(sizeof *link);
     *link = (struct link){kind, must_strdup(host), port, sink->timeout, .socket = -1};
     if (kind != LINK_TLS)
         return link;
-    link->context = SSL_CTX_new(TLS_client_method());
-    if (link->context ? load_certificates(link->context, sink, error)
-                      : error_set(error, "cannot set up TLS: %s", tls_problem()))
+    link->context = tls_client_new(sink->ca_file, sink->cert_file, sink->key_file, error);
+    if (link->context)
         return link;
     link_free(link);
     return NULL;
@@ -166,11 +139,8 @@ static bool tls_continue(struct link *link, int result, struct error *error) {
 }
 
 static bool start_tls(struct link *link, struct error *error) {
-    link->tls = SSL_new(link->context);
-    if (!link->tls || !SSL_set_fd(link->tls, link->socket))
-        return fail(link, tls_problem(), error);
-    if (!X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(link->tls), link->host) &&
-        !(SSL_set1_host(link->tls, link->host) && SSL_set_tlsext_host_name(link->tls, link->host)))
+    link->tls = tls_client_attach(link->context, link->socket, link->host);
+    if (!link->tls)
         return fail(link, tls_problem(), error);
     ERR_clear_error();
     for (int result; (result = SSL_connect(link->tls)) != 1;)

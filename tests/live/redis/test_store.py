@@ -105,6 +105,9 @@ def test_tls_checks_the_certificate_and_its_name(agenttap, round_trip, certifica
         assert "TLS failed: self-signed certificate" in refusal(url)
         assert "hostname mismatch" in refusal(url.replace("127.0.0.1", "localhost"), *trust)
         assert "TLS" in refusal(f"rediss://127.0.0.1:{server.port}", *trust)
+        wrong = agenttap.run("sessions", "--redis", url,
+                             "--set", f"redis.ca_file={certificate.key}", status=2)
+        assert f"cannot load ca_file {certificate.key}" in wrong.stderr
 
 
 def test_tls_with_a_client_certificate(agenttap, round_trip, certificate, tmp_path):

@@ -3,43 +3,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <openssl/err.h>
-#include <openssl/ssl.h>
-#include <openssl/x509v3.h>
 #include <poll.h>
 #include <unistd.h>
 
 enum { CHUNK_SIZE = 16 * 1024, KEPT_BUFFER_SIZE = 1 << 20 };
-
-static bool load_certificates(SSL_CTX *settings, const struct redis_config *config,
-                              struct error *error) {
-    if (!(config->ca_file ? SSL_CTX_load_verify_locations(settings, config->ca_file, NULL)
-                          : SSL_CTX_set_default_verify_paths(settings)))
-        return error_set(error, "cannot read the certificates for Redis; check ca_file");
-    const char *key_file = config->key_file ?: config->cert_file;
-    if (config->cert_file && (!SSL_CTX_use_certificate_chain_file(settings, config->cert_file) ||
-                              !SSL_CTX_use_PrivateKey_file(settings, key_file, SSL_FILETYPE_PEM)))
-        return error_set(error, "cannot read the client certificate for Redis; check cert_file "
-                                "and key_file");
-    return true;
-}
-
-SSL_CTX *channel_tls_new(const struct redis_config *config, struct error *error) {
-    SSL_CTX *settings = SSL_CTX_new(TLS_client_method());
-    if (!settings) {
-        error_set(error, "cannot set up TLS for Redis");
-        return NULL;
-    }
-    SSL_CTX_set_verify(settings, SSL_VERIFY_PEER, NULL);
-    SSL_CTX_set_min_proto_version(settings, TLS1_2_VERSION);
-    if (load_certificates(settings, config, error))
-        return settings;
-    SSL_CTX_free(settings);
-    return NULL;
-}
-
-void channel_tls_free(SSL_CTX *settings) {
-    SSL_CTX_free(settings);
-}
 
 /* OpenSSL and errno both keep old errors. */
 static void forget_errors(const struct channel *channel) {
@@ -66,13 +33,11 @@ static bool explain(const struct channel *channel, struct error *error) {
 
 static bool start_tls(struct channel *channel, SSL_CTX *settings, const char *host,
                       struct error *error) {
-    SSL *tls = channel->tls = SSL_new(settings);
-    if (!tls || !SSL_set_fd(tls, channel->context->fd) ||
-        !(X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(tls), host) ||
-          (SSL_set1_host(tls, host) && SSL_set_tlsext_host_name(tls, host))))
-        return error_set(error, "cannot set up TLS");
+    channel->tls = tls_client_attach(settings, channel->context->fd, host);
+    if (!channel->tls)
+        return error_set(error, "cannot set up TLS: %s", tls_problem());
     forget_errors(channel);
-    return SSL_connect(tls) == 1 || explain(channel, error);
+    return SSL_connect(channel->tls) == 1 || explain(channel, error);
 }
 
 bool channel_open(struct channel *channel, struct redis_address address, nanos timeout,

@@ -1,24 +1,21 @@
 /* A blocking socket to Redis, with or without TLS. hiredis connects and parses replies. The bytes
  * pass through here, because Debian 12's hiredis has no TLS and later ones check no server name. */
 #pragma once
+#include "sensor/base/tls.h"
 #include "sensor/store/redis/client/connection.h"
 #include "sensor/store/redis/client/url.h"
 
 /* A zeroed struct is closed. */
 struct channel {
     redisContext *context;
-    struct ssl_st *tls;
+    SSL *tls;
     struct buffer unsent;
     nanos timeout;
 };
 
-/* The trust and the client certificate for any number of channels. */
-struct ssl_ctx_st *channel_tls_new(const struct redis_config *config, struct error *error);
-void channel_tls_free(struct ssl_ctx_st *settings); /* accepts NULL */
-
 /* `settings` is NULL for no TLS. Close the channel after any failure. */
 MUST_USE bool channel_open(struct channel *channel, struct redis_address address, nanos timeout,
-                           struct ssl_ctx_st *settings, struct error *error);
+                           SSL_CTX *settings, struct error *error);
 void channel_close(struct channel *channel);
 /* The command leaves with the next channel_receive(). */
 void channel_send(struct channel *channel, const struct redis_command *command);

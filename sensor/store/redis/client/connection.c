@@ -31,7 +31,7 @@ struct redis_connection {
     struct redis_url url;
     const char *sentinel_password;
     nanos timeout;
-    struct ssl_ctx_st *tls;
+    SSL_CTX *tls;
     struct link server;
     struct link sentinel; /* subscribed, so it turns readable at a failover */
     size_t next_sentinel;
@@ -315,8 +315,13 @@ static bool read_settings(struct redis_connection *connection, const struct redi
     if (!url->user)
         url->user = arena_strdup(&connection->arena, config->user);
     connection->timeout = config->timeout ? config->timeout : DEFAULT_TIMEOUT;
-    if (url->tls && !(connection->tls = channel_tls_new(config, error)))
-        return false;
+    if (url->tls) {
+        struct error problem;
+        connection->tls =
+            tls_client_new(config->ca_file, config->cert_file, config->key_file, &problem);
+        if (!connection->tls)
+            return error_set(error, "TLS for Redis: %s", problem.text);
+    }
     return read_sentinels(connection, config, error);
 }
 
@@ -334,7 +339,7 @@ void redis_connection_free(struct redis_connection *connection) {
         return;
     link_close(&connection->server);
     link_close(&connection->sentinel);
-    channel_tls_free(connection->tls);
+    SSL_CTX_free(connection->tls);
     arena_free(&connection->arena);
     free(connection);
 }
