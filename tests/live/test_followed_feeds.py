@@ -2,6 +2,7 @@
 import gzip
 import os
 import shutil
+import subprocess
 import time
 
 import pytest
@@ -209,6 +210,17 @@ def test_every_compressed_rotation_is_read_once(sensors, path, stopped):
     for host in "bcde":
         sensor.wait_for("alert", host=host)
     assert before + records_read(sensor.stop()) == 5
+
+
+@pytest.mark.parametrize("program", ["gzip", "zstd", "pzstd"])
+def test_reads_a_compressed_file_that_is_dropped_in_a_folder(sensors, tmp_path, program):
+    """pzstd's files start with a frame that a reader has to skip."""
+    (folder := tmp_path / "drop").mkdir()
+    packed = subprocess.run([program, "-c"], input=agent_on("a"), capture_output=True, check=True)
+    (folder / "part").write_bytes(packed.stdout)
+    sensor = sensors.watch("--feed", "drop")
+    sensor.wait_for("alert", host="a")
+    assert records_read(sensor.stop()) == 1
 
 
 def test_a_restart_reads_nothing_of_a_folder_again(sensors, tmp_path):

@@ -10,7 +10,7 @@
 
 #include "parsers/base/memory.h"
 
-enum { PEEK_MAX = 4096, STORED_SIZE = 64 * 1024, MAGIC_SIZE = 4, GZIP_ONLY = 16 + MAX_WBITS };
+enum { PEEK_MAX = 4096, STORED_SIZE = 64 * 1024, GZIP_ONLY = 16 + MAX_WBITS };
 
 struct input {
     int fd;
@@ -126,14 +126,18 @@ static bool is_gzip(struct cursor magic) {
 }
 
 static bool is_zstd(struct cursor magic) {
-    if (magic.left < MAGIC_SIZE)
+    if (magic.left < INPUT_MAGIC_SIZE)
         return false;
     bool skippable = (magic.at[0] & 0xf0) == 0x50 && memcmp(magic.at + 1, "\x2a\x4d\x18", 3) == 0;
-    return skippable || memcmp(magic.at, "\x28\xb5\x2f\xfd", MAGIC_SIZE) == 0;
+    return skippable || memcmp(magic.at, "\x28\xb5\x2f\xfd", INPUT_MAGIC_SIZE) == 0;
+}
+
+bool bytes_are_compressed(struct cursor first) {
+    return is_gzip(first) || is_zstd(first);
 }
 
 static bool choose_expander(struct input *input) {
-    struct cursor magic = input_peek(input, MAGIC_SIZE);
+    struct cursor magic = input_peek(input, INPUT_MAGIC_SIZE);
     if (is_gzip(magic)) {
         input->expand = expand_gzip;
         input->gzip = must_alloc(sizeof *input->gzip);

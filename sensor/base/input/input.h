@@ -18,6 +18,9 @@ ssize_t input_read(struct input *input, void *into, size_t size, struct error *e
 uint64_t input_position(const struct input *input); /* in the file as stored, for progress */
 void input_close(struct input *input);              /* accepts NULL */
 
+enum { INPUT_MAGIC_SIZE = 4 };
+bool bytes_are_compressed(struct cursor first); /* by a file's first INPUT_MAGIC_SIZE bytes */
+
 /* Standard input or a pipe, which cannot be read again. */
 bool input_is_stream(const char *path);
 

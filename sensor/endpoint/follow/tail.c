@@ -6,20 +6,15 @@
 
 #include "sensor/base/hash.h"
 
-enum { CHUNK_SIZE = 64 * 1024, SAMPLE_SIZE = 1024, MAGIC_SIZE = 4 };
+enum { CHUNK_SIZE = 64 * 1024, SAMPLE_SIZE = 1024, SHORTEST_HOLE = 4 };
 
 /* A path may have become a pipe, which must not block us. */
 static int open_file(const char *path) {
     return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 }
 
-bool bytes_are_compressed(struct cursor first) {
-    uint32_t magic = cursor_uint(&first, MAGIC_SIZE);
-    return magic >> 16 == 0x1f8b || magic == 0x28b52ffd; /* gzip, zstd */
-}
-
 bool file_is_compressed(const char *path) {
-    uint8_t magic[MAGIC_SIZE] = {0};
+    uint8_t magic[INPUT_MAGIC_SIZE] = {0};
     int file = open_file(path);
     if (file < 0)
         return false;
@@ -148,7 +143,7 @@ static size_t hole_size(const uint8_t *bytes, size_t size, bool inside_hole) {
     size_t zeros = 0;
     while (zeros < size && !bytes[zeros])
         zeros++;
-    return inside_hole || zeros >= MAGIC_SIZE ? zeros : 0; /* UTF-16 may start with one */
+    return inside_hole || zeros >= SHORTEST_HOLE ? zeros : 0; /* UTF-16 may start with one */
 }
 
 static enum tail_status read_plain(struct tail *tail, struct error *error) {

@@ -51,7 +51,6 @@ static inline nanos modified_at(const struct stat *status) {
            status->st_mtim.tv_nsec;
 }
 
-bool bytes_are_compressed(struct cursor first);
 bool file_is_compressed(const char *path);
 /* Whether the file holds what was read up to the bookmark. */
 bool file_fits_bookmark(const char *path, const struct file_bookmark *bookmark);
