@@ -119,10 +119,8 @@ static bool follow_earlier_name(struct reporter *reporter, const struct kept_fac
     if (!kept_recall(kept, &earlier))
         return true;
     if (!earlier.net.name || (earlier.flags & FACT_NAMED_BY_DNS)) { /* a visible name wins */
-        char partition[PARTITION_SIZE];
-        address_partition(reporter_site(reporter), fact->net.client.ip, partition);
         if (kept->reported && !matters)
-            fact_queue_withdraw(reporter->queue, partition, kept->id);
+            reporter_withdraw(reporter, &earlier);
         return true;
     }
     if (text_equal(earlier.net.name, fact->net.name)) { /* a tunnel's hello, or another request */

@@ -78,6 +78,11 @@ void reporter_put(struct reporter *reporter, const struct fact *fact) {
                        FOR_PARTITION);
 }
 
+void reporter_withdraw(struct reporter *reporter, const struct fact *fact) {
+    char partition[PARTITION_SIZE];
+    fact_queue_withdraw(reporter->queue, partition_of(reporter, fact, partition), fact->id);
+}
+
 void reporter_put_earliest(struct reporter *reporter, struct fact *fact, const char *subject,
                            nanos period) {
     char partition[PARTITION_SIZE];

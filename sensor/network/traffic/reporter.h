@@ -18,6 +18,7 @@ const char *reporter_site(const struct reporter *reporter);
 struct fact reporter_fact(const struct reporter *reporter, enum fact_kind kind,
                           const struct observation *observation);
 void reporter_put(struct reporter *reporter, const struct fact *fact);
+void reporter_withdraw(struct reporter *reporter, const struct fact *fact);
 /* Reports the fact only if it is the client's earliest about `subject` in its `period`. */
 void reporter_put_earliest(struct reporter *reporter, struct fact *fact, const char *subject,
                            nanos period);
