@@ -17,7 +17,7 @@ bool secret_rule_compile(struct secret_rule *rule, struct error *error) {
     pcre2_get_error_message(code, cause, sizeof cause);
     return node_fail(node_child(rule->rule.node, "regex"), error,
                      "regex: %s at character %zu; write it in PCRE2 syntax, in single quotes",
-                     (const char *)cause, offset);
+                     (const char *)cause, offset + 1);
 }
 
 void secret_rule_free(const struct secret_rule *rule) {
@@ -26,11 +26,11 @@ void secret_rule_free(const struct secret_rule *rule) {
 
 void secret_rules_index(struct rules *rules) {
     RULES_EACH(struct secret_rule, rule, rules, RULE_SECRET) {
-        texts_append(&rules->shown_variables, rule->shown_variables, &rules->arena);
-        texts_append(&rules->shown_words, rule->shown_words, &rules->arena);
-        texts_append(&rules->shown_options, rule->shown_options, &rules->arena);
-        texts_append(&rules->safe_words, rule->safe_words, &rules->arena);
-        texts_append(&rules->hidden_after, rule->hidden_after, &rules->arena);
+        list_add_all(&rules->shown_variables, rule->shown_variables, &rules->arena);
+        list_add_all(&rules->shown_words, rule->shown_words, &rules->arena);
+        list_add_all(&rules->shown_options, rule->shown_options, &rules->arena);
+        list_add_all(&rules->safe_words, rule->safe_words, &rules->arena);
+        list_add_all(&rules->hidden_after, rule->hidden_after, &rules->arena);
     }
 }
 
