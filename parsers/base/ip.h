@@ -18,7 +18,7 @@ struct endpoint {
     uint16_t port;
 };
 
-enum { IP_TEXT_SIZE = 46, TRANSPORT_TCP = 6, TRANSPORT_UDP = 17 };
+enum { IP_TEXT_SIZE = 46, TRANSPORT_TCP = 6, TRANSPORT_UDP = 17, DNS_PORT = 53 };
 
 static inline struct ip ip_from_v4(const uint8_t *four) {
     return (struct ip){{[10] = 0xff, 0xff, four[0], four[1], four[2], four[3]}};

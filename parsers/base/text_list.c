@@ -32,6 +32,11 @@ bool lists_equal(struct text_list a, struct text_list b) {
     return a.count == b.count;
 }
 
+void list_add_all(struct text_list *to, struct text_list more, struct arena *arena) {
+    for (size_t i = 0; i < more.count; i++)
+        ARENA_PUSH(arena, to->items, to->count, more.items[i]);
+}
+
 void list_add_once(struct text_list *list, const char *text, struct arena *arena) {
     if (!list_has(*list, text))
         ARENA_PUSH(arena, list->items, list->count, text);

@@ -17,4 +17,6 @@ bool list_has_glob(struct text_list patterns, const char *text);
 bool list_selects(struct text_list patterns, const char *text);
 bool lists_equal(struct text_list a, struct text_list b);
 void list_add_once(struct text_list *list, const char *text, struct arena *arena); /* NULL too */
+/* `to` must be empty, or have grown only by ARENA_PUSH. */
+void list_add_all(struct text_list *to, struct text_list more, struct arena *arena);
 void list_sort(struct text_list *list); /* by bytes, and without repeats */

@@ -2,7 +2,7 @@
 
 #include "parsers/base/text.h"
 
-enum { DNS_PORT = 53, HTTP_PORT = 80, HTTPS_PORT = 443 };
+enum { HTTP_PORT = 80, HTTPS_PORT = 443 };
 
 /* The server of a lookup or a tunnel is only a go-between. */
 static struct ip final_address(const struct fact *fact) {

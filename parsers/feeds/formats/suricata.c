@@ -1,8 +1,6 @@
 /* Suricata's eve.json: dns (versions 1 to 3), tls, quic, http and dhcp records. */
 #include "parsers/feeds/formats.h"
 
-enum { DNS_PORT = 53 };
-
 static bool recognise(const struct value *record) {
     return value_at(record, "event_type") && value_at(record, "timestamp") &&
            VALUE_ANY(record, "src_ip", "flow_id", "stats");

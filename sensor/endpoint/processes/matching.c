@@ -29,7 +29,6 @@ enum {
     MISSES_THAT_REFUTE = 3,
     MAX_STEPS = 2048,
     CROWD = 256,
-    DNS_PORT = 53,
 };
 
 /* A socket of a host, or a connection from an address. */

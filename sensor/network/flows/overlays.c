@@ -4,7 +4,7 @@
 
 #include "sensor/network/flows/keyed.h"
 
-enum { ADDRESSES_KEPT = 1 << 14, DNS_PORT = 53, OVERLAPS = 1 << 24 };
+enum { ADDRESSES_KEPT = 1 << 14, OVERLAPS = 1 << 24 };
 
 struct overlays {
     struct {

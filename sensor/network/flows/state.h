@@ -12,7 +12,7 @@
 #include "sensor/network/flows/intake.h"
 #include "sensor/network/flows/turns.h"
 
-enum { DNS_PORT = 53, MDNS_PORT = 5353, LLMNR_PORT = 5355, QUIC_PORT = 443 };
+enum { MDNS_PORT = 5353, LLMNR_PORT = 5355, QUIC_PORT = 443 };
 enum { EARLY_SEGMENTS = 4 }; /* where it pays to keep a segment that starts nothing */
 enum { VERDICTS_KEPT = 16384, CLIENT_BITS = 1 << 19 };
 

@@ -134,8 +134,8 @@ static const struct field tool_keys[] = {
 static void take_values(struct reading *reading, struct option_syntax *syntax,
                         struct text_list options) {
     struct text_list all = {0};
-    texts_append(&all, syntax->valued, reading->arena);
-    texts_append(&all, options, reading->arena);
+    list_add_all(&all, syntax->valued, reading->arena);
+    list_add_all(&all, options, reading->arena);
     syntax->valued = all;
 }
 

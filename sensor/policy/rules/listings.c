@@ -78,7 +78,7 @@ struct text_list invocation_operands(struct walk *walk, const struct invocation 
     for (size_t i = rest; i < invocation->arguments.count; i++) {
         const struct argument *argument = &invocation->arguments.items[i];
         if (listed.count && is_placeholder(argument->word)) {
-            texts_append(&all, listed, walk->arena);
+            list_add_all(&all, listed, walk->arena);
             listed.count = 0;
         } else if (argument_may_be_operand(argument)) {
             ARENA_PUSH(walk->arena, all.items, all.count, argument->word->text);
@@ -87,6 +87,6 @@ struct text_list invocation_operands(struct walk *walk, const struct invocation 
     /* PowerShell hands objects down a pipe. */
     bool handed = invocation->source->dialect == SHELL_POWERSHELL && !all.count;
     if (handed || (supplier != invocation && supplier->source == invocation->source))
-        texts_append(&all, listed, walk->arena);
+        list_add_all(&all, listed, walk->arena);
     return all;
 }

@@ -64,11 +64,6 @@ void lists_expand(struct rules *rules) {
             expand_rule(rules, rules->lists[kind].items[i], rule_syntaxes[kind].section.fields);
 }
 
-void texts_append(struct text_list *to, struct text_list more, struct arena *arena) {
-    for (size_t i = 0; i < more.count; i++)
-        ARENA_PUSH(arena, to->items, to->count, more.items[i]);
-}
-
 struct text_list list_words(const struct rules *rules, const char *id) {
     RULES_EACH(struct list_rule, list, rules, RULE_LIST)
         if (text_equal(list->rule.id, id))

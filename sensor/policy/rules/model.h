@@ -306,9 +306,6 @@ void lists_expand(struct rules *rules);
 /* The words of a list that the code itself reads; none if it is disabled. */
 struct text_list list_words(const struct rules *rules, const char *id);
 
-/* `to` must be empty, or have grown only by ARENA_PUSH. */
-void texts_append(struct text_list *to, struct text_list more, struct arena *arena);
-
 /* Each builds its part's indexes once the rules are read. */
 void network_rules_index(struct rules *rules);
 void program_rules_index(struct rules *rules);
