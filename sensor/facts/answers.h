@@ -10,7 +10,7 @@ struct answer_cache {
     struct table entries; /* private */
 };
 
-/* An address on the wire, or the number that the process tracker gave to a host. */
+/* An address on the wire, or a number that stands for a host. */
 struct answer_client {
     struct ip address;
     uint64_t host;

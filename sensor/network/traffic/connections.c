@@ -159,7 +159,7 @@ void connections_observe(struct connections *connections, const struct observati
         return;
     /* Nearly all unnamed connections end here, so this comes before anything costly. */
     if (!observation->name && !config->sandbox_count && !config->asset_count &&
-        !(observation->flags & FLOW_INFERENCE) &&
+        !(observation->flags & FLOW_INFERENCE) && !observation->client_name &&
         !answers_find(connections->answers,
                       (struct answer_client){.address = observation->client.ip},
                       observation->server.ip, observation->time) &&
@@ -172,8 +172,10 @@ void connections_observe(struct connections *connections, const struct observati
         (fact.net.bytes_out | fact.net.bytes_in)) {
         /* A proxy's requests of one second differ in little else. */
         fact.id = hash_number(hash_number(fact.id, fact.net.bytes_out), fact.net.bytes_in);
-        key.start ^= (nanos)(hash_text(fact.id, observation->client_name) >> 1);
+        key.start ^= (nanos)(fact.id >> 1);
     }
+    if (observation->client_name) /* devices at home often have the same address */
+        key.start ^= (nanos)(hash_text(0, observation->client_name) >> 1);
     names_fill_in(connections->answers, &fact);
     bool matters = destination_classify(connections->reporter->policy, &fact);
     if ((observation->flags & FLOW_INFERENCE) && !fact.net.provider) {

@@ -1,5 +1,13 @@
 #include "sensor/network/traffic/names.h"
 
+#include "sensor/base/hash.h"
+
+/* A device that a log names may be anywhere, so its address may also be someone else's. */
+static struct answer_client client_of(const struct fact *fact) {
+    return fact->host.name ? (struct answer_client){.host = hash_text(0, fact->host.name)}
+                           : (struct answer_client){.address = fact->net.client.ip};
+}
+
 /* A private name that is an alias of a provider's is that provider's. */
 static bool classify_chain(const struct reporter *reporter, const struct observation *observation,
                            struct fact *fact) {
@@ -27,7 +35,7 @@ void names_observe_lookup(struct reporter *reporter, struct answer_cache *answer
     /* A sandbox's allow-list is written in the names that its members ask for. */
     if (sandbox && !fact.net.provider)
         fact.net.name = observation->name;
-    answers_remember(answers, (struct answer_client){.address = observation->client.ip},
+    answers_remember(answers, client_of(&fact),
                      (struct dns_answer){observation->time, fact.net.name, observation->answers,
                                          observation->answer_count},
                      matters || config->sandbox_count);
@@ -43,7 +51,7 @@ void names_observe_lookup(struct reporter *reporter, struct answer_cache *answer
 void names_fill_in(const struct answer_cache *answers, struct fact *fact) {
     if (fact->net.name && !(fact->flags & FACT_NAME_HIDDEN))
         return;
-    struct answer_client client = {.address = fact->net.client.ip};
+    struct answer_client client = client_of(fact);
     fact->net.name = fact->flags & FACT_TUNNELLED
                          ? NULL
                          : answers_find(answers, client, fact->net.server.ip, fact->cited.time);

@@ -42,6 +42,19 @@ def test_ocsf_http_activity_gives_the_user_and_the_bytes(story, method, url):
     assert session["providers"] == ["anthropic"] and "Zq8" not in result.stdout
 
 
+def test_a_device_at_home_takes_no_name_from_the_sites_host_with_its_address(story):
+    story.capture.lookup(9, "192.168.1.20", ANTHROPIC, ["203.0.113.10"])
+    story.unnamed_feed("proxy", [zscaler(10, "ana", "", 50000)])
+    assert [session["host"] for session in story.hunt().sessions] == ["192.168.1.20"]
+
+
+def test_devices_that_are_refused_in_the_same_second_each_cite_their_own_record(story):
+    story.unnamed_feed("proxy", [zscaler(10, device, ANTHROPIC, 900, "Blocked")
+                                 for device in ("ana", "ben")])
+    assert {session["host"]: [item["record"] for item in session["evidence"]]
+            for session in story.hunt().sessions} == {"ana": [1], "ben": [2]}
+
+
 def test_a_proxys_record_joins_the_agent_on_that_device(story):
     story.agent()
     story.unnamed_feed("proxy", [zscaler(10, "DEV-01", ANTHROPIC, 50000)])
