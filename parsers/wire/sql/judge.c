@@ -62,22 +62,25 @@ static bool conclude(const struct verb *verb, struct sql_action *out) {
     return true;
 }
 
-/* Advances past the verb of that form that is next. NULL if there is none, or it is harmless. */
-static const struct verb *accept_verb(struct tokens *tokens, const struct verbs *verbs,
-                                      enum verb_form form) {
-    struct token first = tokens_peek(*tokens);
+/* Advances past the verb of that form that is next. NULL if there is none, or it is harmless.
+ * Every word is tried, so the caller gives the next token, which it has already read. */
+static const struct verb *accept_verb(struct tokens *tokens, struct token first,
+                                      const struct verbs *verbs, enum verb_form form) {
     if (first.kind != TOKEN_WORD)
         return NULL;
+    char initial = (char)(first.text.at[0] & ~0x20); /* phrases are in upper case */
     VERBS_EACH(verb, verbs, form)
-        if (spells_part(first.text, verb->phrase, MIN(first.text.left, VERB_SIZE)) &&
+        if (*verb->phrase == initial &&
+            spells_part(first.text, verb->phrase, MIN(first.text.left, VERB_SIZE)) &&
             tokens_accept(tokens, verb->phrase))
             return *verb->name ? verb : NULL;
     return NULL;
 }
 
 /* Elsewhere than at a statement's start, a verb of one word may be a column or a function. */
-static bool judge_object(struct tokens tokens, bool at_start, struct search search) {
-    const struct verb *verb = accept_verb(&tokens, search.verbs, VERB_SQL_OBJECT);
+static bool judge_object(struct tokens tokens, struct token first, bool at_start,
+                         struct search search) {
+    const struct verb *verb = accept_verb(&tokens, first, search.verbs, VERB_SQL_OBJECT);
     if (!verb || !(at_start || strchr(verb->phrase, ' ')) ||
         token_is_any(tokens_peek(tokens), "( #"))
         return false;
@@ -127,8 +130,9 @@ static bool touches_all_rows(struct tokens tokens) {
 /* `tokens` start with UPDATE or DELETE. */
 static bool judge_change(struct tokens tokens, bool at_start, struct search search) {
     struct sql_action *out = search.out;
-    bool deletes = token_is(tokens_peek(tokens), "delete");
-    const struct verb *verb = accept_verb(&tokens, search.verbs, VERB_SQL_ROWS);
+    struct token head = tokens_peek(tokens);
+    bool deletes = token_is(head, "delete");
+    const struct verb *verb = accept_verb(&tokens, head, search.verbs, VERB_SQL_ROWS);
     skip_any(&tokens, "low_priority quick ignore");
     if (tokens_accept(&tokens, "or") || tokens_accept(&tokens, "top (")) {
         tokens_next(&tokens); /* SQLite's way with conflicts, or SQL Server's count */
@@ -157,8 +161,8 @@ static bool judge_alter(struct tokens tokens, struct search search) {
         struct tokens ahead = tokens;
         bool is_delete =
             sql_starts_with(tokens.rest, tokens.dialect, "delete where"); /* ClickHouse */
-        const struct verb *verb =
-            accept_verb(&ahead, search.verbs, is_delete ? VERB_SQL_ROWS : VERB_SQL_ALTERATION);
+        const struct verb *verb = accept_verb(&ahead, tokens_peek(ahead), search.verbs,
+                                              is_delete ? VERB_SQL_ROWS : VERB_SQL_ALTERATION);
         if (verb && (!is_delete || touches_all_rows(ahead)))
             return conclude(verb, search.out);
         deletes += is_delete;
@@ -198,7 +202,7 @@ static bool judge_parts(struct tokens tokens, struct search search) {
                         (search.depth && token_is_any(previous, "then else loop"));
         bool found = false;
         merges |= token_is(token, "merge");
-        if (judge_object(here, at_start, search)) {
+        if (judge_object(here, token, at_start, search)) {
             found = true;
         } else if (token_is(token, "alter") &&
                    (at_start || token_is(tokens_peek(tokens), "table"))) {
@@ -240,7 +244,7 @@ static bool judge_statement(struct tokens tokens, struct search search) {
         return token_is(tokens_next(&tokens), "from") ? judge_code(tokens, search)
                                                       : judge_parts(tokens, search);
     }
-    return conclude(accept_verb(&tokens, search.verbs, VERB_SQL_SERVER), search.out) ||
+    return conclude(accept_verb(&tokens, head, search.verbs, VERB_SQL_SERVER), search.out) ||
            judge_parts(tokens, search);
 }
 
