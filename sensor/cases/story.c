@@ -232,11 +232,11 @@ static void add_blind_spots(const struct page *page) {
 enum file_kind { FILE_INSTRUCTIONS, FILE_SCHEMA, FILE_SOURCE, FILE_KINDS };
 
 static enum file_kind kind_of(const struct file_view *file) {
-    static const char *schemas[] = {"*schema*", "*migrat*", "*.sql",
-                                    "*.prisma", "*.proto",  "*.graphql"};
+    static const char *const schemas[] = {"*schema*", "*migrat*", "*.sql",
+                                          "*.prisma", "*.proto",  "*.graphql"};
     if (text_equal(file->signal, "instructions"))
         return FILE_INSTRUCTIONS;
-    if (list_has_glob((struct text_list){schemas, COUNT(schemas)}, file->path))
+    if (list_has_glob(LIST_OF(schemas), file->path))
         return FILE_SCHEMA;
     return FILE_SOURCE;
 }

@@ -77,8 +77,7 @@ static bool find_inputs(struct doctor *doctor, struct error *error) {
     struct cli *cli = &doctor->cli;
     const struct config *config = cli->config;
     struct input_files named = {0};
-    for (size_t i = 0; i < doctor->feeds.count; i++)
-        ARENA_PUSH(&cli->arena, cli->arguments.items, cli->arguments.count, doctor->feeds.items[i]);
+    list_add_all(&cli->arguments, doctor->feeds, &cli->arena);
     if (cli->arguments.count && !input_find(cli->arguments, &cli->arena, &named, error))
         return false;
     for (size_t i = 0; i < named.count; i++) {

@@ -79,14 +79,14 @@ static const char *reason_of(const json_t *answer, struct error *room) {
 /* Whether an item's 400 is about the index or the cluster, so that every record would get it and
  * the same one will go through later. */
 static bool is_receivers_state(const char *reason) {
-    static const char *patterns[] = {
+    static const char *const patterns[] = {
         "index_closed_exception*",
         "*validation_exception: *shards open*",
         "invalid_index_name_exception*",
         "illegal_argument_exception: no write index*",
         "illegal_argument_exception: pipeline with id*",
     };
-    return list_has_glob((struct text_list){patterns, COUNT(patterns)}, reason);
+    return list_has_glob(LIST_OF(patterns), reason);
 }
 
 static enum send_outcome judge_items(const json_t *items, struct attempt *attempt) {

@@ -60,8 +60,7 @@ bool fail_unknown_key(struct reading *reading, const struct node *map, const str
     for (; fields->key; fields++)
         if (!fields->alias)
             ARENA_PUSH(reading->arena, keys.items, keys.count, fields->key);
-    for (size_t i = 0; i < more.count; i++)
-        ARENA_PUSH(reading->arena, keys.items, keys.count, more.items[i]);
+    list_add_all(&keys, more, reading->arena);
     const char *key = arena_text(reading->arena, entry->key, (size_t)key_shown_length(entry->key));
     bool run_together = entry->key[strlen(key)] != '\0';
     return node_fail(entry, reading->error, "unknown key \"%s%s\" in %s; %s", key,

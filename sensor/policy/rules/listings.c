@@ -54,10 +54,8 @@ struct text_list walk_listed(struct walk *walk, size_t first, size_t end) {
 
 static bool is_placeholder(const struct shell_word *word) {
     static const char *const placeholders[] = {"%", "@", "_", "$0", "$1", "$@"};
-    for (size_t i = 0; i < COUNT(placeholders); i++)
-        if (strcmp(word->text, placeholders[i]) == 0)
-            return true;
-    return word->only_commands || text_starts(word->text, "{}") || text_starts(word->text, "$_");
+    return list_has(LIST_OF(placeholders), word->text) || word->only_commands ||
+           text_starts(word->text, "{}") || text_starts(word->text, "$_");
 }
 
 /* The invocation whose listing supplies operands: a launcher that appends them, or itself. */
